@@ -80,7 +80,10 @@ def prepare(split: Split, knobs: Settings) -> tuple[object, ...]:
     layers = [(layer[0, :, :-1], layer[0, :, -1]) for layer in network.as_layers(flat[None], sizes)]
     rng = np.random.default_rng(knobs.shuffle_seed)
     orders = np.stack([rng.permutation(len(split.x_train)) for _ in range(knobs.epochs)])
-    data = [(encoding.inputs(x)[:, :-1], encoding.targets(y)) for x, y in (split[:2], split[2:])]
+    one_hot = np.eye(sizes[-1], dtype=np.float32)
+    data = [
+        (encoding.inputs(x)[:, :-1], one_hot[encoding.labels(y)]) for x, y in (split[:2], split[2:])
+    ]
     return layers, orders, data
 
 

@@ -19,13 +19,15 @@ def test_gradients_match_finite_differences(activation, sizes, dropout):
     rng = np.random.default_rng(0)
     flat = rng.normal(size=(2, network.initial_parameters(sizes, "he", 0).size))
     x = np.vstack([rng.normal(size=(3, 5)), np.ones(5)])
-    targets = np.eye(sizes[-1])[rng.integers(sizes[-1], size=5)].T
+    labels = rng.integers(sizes[-1], size=5)
     masks = [2.0 * rng.integers(2, size=(2, 5, 5)) for _ in sizes[2:] if dropout]
 
     def loss_and_gradient(parameters):
         gradient = np.empty_like(parameters)
         layers, gradients = (network.as_layers(array, sizes) for array in (parameters, gradient))
-        terms = network.Pass(layers, activation, 5).backpropagate(gradients, x, targets, masks)
+        way = network.Pass(layers, activation, 5)
+        batch = network.Batch(x.T, x, loss.right_places(labels, way.logits))
+        terms = way.backpropagate(gradients, batch, 1 / 5, masks)
         return loss.mean_loss(*terms), gradient
 
     nudges = 1e-6 * np.eye(flat.shape[1])
@@ -104,13 +106,13 @@ def test_tall_stacks_on_two_threads_equal_their_runs_alone(threaded, shared):
 def test_interrupt_stops_the_second_thread_within_its_stack(threaded, monkeypatch):
     train_epoch, epochs, started = stack.Stack.train_epoch, [], threading.Event()
 
-    def interrupted(self, table):
+    def interrupted(self, *data):
         if threading.current_thread() is threading.main_thread():
             assert started.wait(60)
             raise KeyboardInterrupt
         started.set()
         epochs.append(self)
-        return train_epoch(self, table)
+        return train_epoch(self, *data)
 
     monkeypatch.setattr(stack.Stack, "train_epoch", interrupted)
     before = set(threading.enumerate())
@@ -151,6 +153,8 @@ def test_run_evaluates_new_rows_as_it_did_the_validation_rows():
     run = train(split, dropout=0.2)
     assert run.accuracy(split.x_val, split.y_val) == run.val_accuracy > 0.9
     assert run.loss(split.x_val, split.y_val) == pytest.approx(run.val_loss[-1], rel=1e-4)
+    with pytest.raises(ValueError, match="label unsure"):
+        run.loss(split.x_val[:1], ["unsure"])
 
 
 @pytest.mark.parametrize("knobs", [{"dropout": 1}, {"width": 2.5}, {"optimiser": "rmsprop"}])

@@ -1,17 +1,17 @@
 """The forward and backward pass of a stack of equally shaped networks.
 
-Every array's first axis is the network. Examples are columns, so a layer's input has the shape
-(networks, units + 1, examples): its last row is all ones, and the last column of the layer's
-weight matrix is the bias.
+Examples are columns, so a layer's input has the shape (networks, units + 1, examples). Its last
+row is all ones, and the last column of the layer's weight matrix is the bias.
 """
 
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from tunelab.models.loss import softmax
+from tunelab.models import loss
 from tunelab.models.memory import aligned_zeros
 
 Random = np.random.Generator | np.random.RandomState
@@ -19,7 +19,7 @@ Random = np.random.Generator | np.random.RandomState
 # Each activation works in place, and its slope is written in terms of its output.
 # NumPy takes the maximum with an array of zeros several times as fast as with the number.
 ACTIVATIONS = {
-    "relu": (lambda z, zeros: np.maximum(z, zeros, out=z), lambda a: a > 0),
+    "relu": (lambda z, zeros: np.maximum(z, zeros, out=z), lambda a: (a > 0).astype(a.dtype)),
     "tanh": (lambda z, _: np.tanh(z, out=z), lambda a: 1 - a * a),
     "sigmoid": (lambda z, _: np.divide(1 + np.tanh(z / 2), 2, out=z), lambda a: a * (1 - a)),
 }
@@ -57,6 +57,14 @@ def as_layers(flat: np.ndarray, sizes: Sequence[int]) -> list[np.ndarray]:
     return [part.reshape(len(flat), *shape) for part, shape in zip(parts, shapes)]
 
 
+class Batch(NamedTuple):
+    """The inputs are laid out both ways, since BLAS is half as fast on a transposed view."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    right: np.ndarray  # from `loss.right_places`
+
+
 class Pass:
     """The way through a stack's layers for batches of one size. Each batch reuses its arrays."""
 
@@ -67,7 +75,7 @@ class Pass:
         shapes = [(networks, layer.shape[2], examples) for layer in layers[1:]]
         self.outputs = [aligned_zeros(shape, dtype) for shape in shapes]
         self.zeros = {shape: aligned_zeros(shape, dtype) for shape in set(shapes)}
-        self.logits = aligned_zeros((networks, layers[-1].shape[1], examples), dtype)
+        self.logits = loss.blank_logits(layers[-1].shape[1], networks, examples, dtype)
 
     @cached_property
     def errors(self) -> list[np.ndarray]:
@@ -81,23 +89,22 @@ class Pass:
             self.activate(hidden, self.zeros[hidden.shape])
             hidden[:, -1] = 1
             inputs.append(hidden * masks[depth] if masks else hidden)
-        np.matmul(self.layers[-1], inputs[-1], out=self.logits)
+        np.matmul(self.layers[-1], inputs[-1], out=self.logits.swapaxes(0, 1))
         return inputs
 
     def backpropagate(
         self,
         gradients: Sequence[np.ndarray],
-        x: np.ndarray,
-        targets: np.ndarray,
+        batch: Batch,
+        factor: np.ndarray,
         masks: Sequence[np.ndarray] = (),
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Fill `gradients` for one batch, and return the terms of its `mean_loss`."""
-        inputs = self.forward(x, masks)
-        error, terms = softmax(self.logits, targets)
-        error -= targets
-        error /= x.shape[-1]
+    ) -> loss.Terms:
+        """Fill `gradients` with `factor` times those of the summed loss, and return its terms."""
+        inputs = self.forward(batch.columns, masks)
+        terms = loss.to_error(self.logits, batch.right, factor)
+        error = self.logits.swapaxes(0, 1)
         for depth in reversed(range(len(self.layers))):
-            np.matmul(error, inputs[depth].mT, out=gradients[depth])
+            np.matmul(error, inputs[depth].mT if depth else batch.rows, out=gradients[depth])
             if depth:
                 error = np.matmul(self.layers[depth].mT, error, out=self.errors[depth - 1])
                 error *= self.slope(self.outputs[depth - 1])

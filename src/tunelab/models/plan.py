@@ -13,10 +13,8 @@ STACK_NUMBERS = 150_000
 # Threads wait for each other between calls to NumPy, so taller stacks pay in spite of the cache,
 # and a second thread is a loss unless each call has this many multiplications to do.
 THREADED_STACK_NUMBERS = 400_000
-FEWEST_THREADED_PRODUCTS = 120_000
+FEWEST_THREADED_PRODUCTS = 90_000
 CALLS_PER_LAYER = 8
-# einsum rounds a loss over more logits than this differently in a stack of one.
-EINSUM_BUFFER = 8192
 
 Stacks = list[Sequence[Settings]]
 
@@ -26,20 +24,16 @@ def cut(group: Sequence[Settings], sizes: Sequence[int], split: Split) -> tuple[
     weights = sum(fan_in * fan_out for fan_in, fan_out in pairwise(sizes))
     batch_size = int(group[0].batch_size)  # a NumPy integer could overflow
     numbers = weights + sum(sizes) * batch_size // 4
-    height = max(1, STACK_NUMBERS // numbers)
-    for_one = [group[start : start + height] for start in range(0, len(group), height)]
-
+    pairs = math.ceil(len(group) * numbers / (2 * THREADED_STACK_NUMBERS))
+    for_two = _dealt(group, 2 * pairs)
     examples = min(batch_size, len(split.x_train))
-    if sizes[-1] * max(examples, len(split.x_val)) > EINSUM_BUFFER:
-        for_two = for_one  # or the last digit of a loss would depend on the number of cores
-    else:
-        pairs = math.ceil(len(group) * numbers / (2 * THREADED_STACK_NUMBERS))
-        count = min(len(group), 2 * pairs)
-        for_two = [group[first::count] for first in range(count)]
-
     if len(for_two) > 1 and _is_heavy(for_two[1], weights * examples) and threads.has_idle_core():
         return for_two, True
-    return for_one, False
+    return _dealt(group, math.ceil(len(group) * numbers / STACK_NUMBERS)), False
+
+
+def _dealt(group: Sequence[Settings], stacks: int) -> Stacks:
+    return [group[first::stacks] for first in range(min(len(group), stacks))]
 
 
 def _is_heavy(stack: Sequence[Settings], products_a_run: int) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from tunelab.models import network
-from tunelab.models.loss import mean_loss
+from tunelab.models.loss import evaluate, mean_loss, right_places
 from tunelab.models.memory import aligned_zeros
 from tunelab.models.optimiser import Optimiser, column
 from tunelab.models.settings import Settings
@@ -41,26 +41,27 @@ class Stack:
         self.dropout = column(runs, "dropout")[..., None]
         self.drops = self.dropout.any()
 
-    def train_epoch(self, table: np.ndarray) -> np.ndarray:
-        """One pass over rows of inputs followed by targets. Returns each loss on each batch."""
-        order = np.stack([rng.permutation(len(table)) for rng in self.shufflers])
-        blocks = _blocks(table, order, int(self.shared.batch_size))
-        losses = np.concatenate([self._train_on(block) for block in blocks])
+    def train_epoch(self, x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """One pass over the rows of `x`. Returns each network's loss on each batch."""
+        order = np.stack([rng.permutation(len(x)) for rng in self.shufflers])
+        blocks = _blocks(order, x.shape[1], int(self.shared.batch_size))
+        losses = [self._train_on(x.take(rows, axis=0), labels.take(rows)) for rows in blocks]
         self.optimiser.end_epoch()
-        return losses.T.copy()
+        return np.concatenate(losses).T.copy()
 
-    def logits(self, x: np.ndarray) -> np.ndarray:
-        """Without dropout, for examples as columns."""
+    def validate(self, x: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each network's loss and odds, without dropout, for examples as columns."""
         way = self.pass_for(x.shape[1])
         way.forward(x)
-        return way.logits
+        return evaluate(way.logits, labels), way.logits
 
-    def _train_on(self, block: np.ndarray) -> np.ndarray:
-        inputs, examples = self.layers[0].shape[2], block.shape[-1]
+    def _train_on(self, x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        examples = labels.shape[-1]
         way, terms = self.pass_for(examples), []
-        for x, targets in zip(block[:, :, :inputs], block[:, :, inputs:]):
+        factor = np.repeat(self.optimiser.factor / examples, examples, axis=1)
+        for batch in map(network.Batch, x, x.mT.copy(), right_places(labels, way.logits)):
             masks = self._dropout_masks(examples) if self.drops else []
-            terms.append(way.backpropagate(self.gradients, x, targets, masks))
+            terms.append(way.backpropagate(self.gradients, batch, factor, masks))
             self.optimiser.step(self.parameters, self.gradient)
         return mean_loss(*map(np.array, zip(*terms)))
 
@@ -72,13 +73,13 @@ class Stack:
         return list(masks)
 
 
-def _blocks(table: np.ndarray, order: np.ndarray, batch_size: int) -> Iterator[np.ndarray]:
-    """Batches of one size, several at a time, in the shape (batches, orders, columns, examples)."""
-    whole = len(table) - len(table) % batch_size
-    stride = batch_size * max(1, BLOCK_NUMBERS // (len(order) * table.shape[1] * batch_size))
-    for start, end in pairwise(sorted({*range(0, whole, stride), whole, len(table)})):
-        rows = order[:, start:end].reshape(len(order), -1, min(batch_size, end - start))
-        yield table.take(rows.swapaxes(0, 1), axis=0).mT.copy()
+def _blocks(order: np.ndarray, columns: int, batch_size: int) -> Iterator[np.ndarray]:
+    """The rows of several batches of one size, in the shape (batches, orders, examples)."""
+    orders, rows = order.shape
+    whole = rows - rows % batch_size
+    stride = batch_size * max(1, BLOCK_NUMBERS // (orders * columns * batch_size))
+    for start, end in pairwise(sorted({*range(0, whole, stride), whole, rows})):
+        yield order[:, start:end].reshape(orders, -1, min(batch_size, end - start)).swapaxes(0, 1)
 
 
 def _generators(seeds: Sequence[int], portable: bool) -> list[network.Random]:
