@@ -6,7 +6,7 @@ import sys
 
 from scripts.build import ROOT
 
-PARTS = ["lessons", "trainer", "grading", "week"]
+PARTS = ["lessons", "trainer", "grading", "button", "week"]
 
 if __name__ == "__main__":
     # pip compiles what it installs, but not an editable package.

@@ -46,28 +46,20 @@ def hand_in(course: ScratchCourse, lesson: str, students: range, experiments: bo
         course.hand_in(str(student), lesson, notebook)
 
 
-def autograde(course: ScratchCourse, lesson: str) -> float:
-    return seconds(partial(course.run, "nbgrader", "autograde", lesson))
+def autograde(course: ScratchCourse, lesson: str, *flags: str) -> float:
+    return seconds(partial(course.run, "nbgrader", "autograde", lesson, *flags))
 
 
 @cache
-def stock(lesson: str, experiments: bool) -> tuple[float, float, float]:
-    """Seconds for one submission alone; and each, start-up aside, to grade and for feedback."""
+def stock(lesson: str, experiments: bool) -> tuple[float, float]:
+    """Seconds for each submission, start-up aside, to grade it and to write its feedback."""
     with scratch(stock=True) as course:
         course.run("nbgrader", "generate_assignment", lesson, "--force")
-        feedback = partial(course.run, "nbgrader", "generate_feedback", lesson)
         start_up = seconds(partial(course.run, "nbgrader", "autograde", "--help"))
         hand_in(course, lesson, range(STOCK_SIZE), experiments)
-        each = [
-            (took - start_up) / STOCK_SIZE
-            for took in (autograde(course, lesson), seconds(feedback))
-        ]
-        course.hand_in(
-            "solved",
-            lesson,
-            answered(lesson) if experiments else without_experiments(answered(lesson)),
-        )
-        return autograde(course, lesson), each[0], each[1]
+        grading = autograde(course, lesson)
+        feedback = seconds(partial(course.run, "nbgrader", "generate_feedback", lesson))
+        return (grading - start_up) / STOCK_SIZE, (feedback - start_up) / STOCK_SIZE
 
 
 def rows() -> Iterator[Row]:
@@ -77,17 +69,11 @@ def rows() -> Iterator[Row]:
             each = autograde(course, lesson) / CLASS_SIZE
             note = ""
             if lesson == LESSON:
-                as_it_comes = stock(lesson, True)[1]
+                as_it_comes = stock(lesson, True)[0]
                 note = f"stock with experiments: {as_it_comes:.3g} s, {as_it_comes / each:.0f}x"
             yield Row(
-                f"autograde, each of {CLASS_SIZE}, {lesson}", each, stock(lesson, False)[1], note
+                f"autograde, each of {CLASS_SIZE}, {lesson}", each, stock(lesson, False)[0], note
             )
-    with scratch() as course:
-        course.run("nbgrader", "generate_assignment", LESSON)
-        course.hand_in("solved", LESSON, answered(LESSON))
-        yield Row(
-            "autograde, one submission alone", autograde(course, LESSON), stock(LESSON, False)[0]
-        )
     for how, loop in LOOPS.items():
         with scratch() as course:
             hand_in(course, LESSON, range(CLASS_SIZE))

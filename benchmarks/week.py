@@ -56,5 +56,5 @@ def rows() -> Iterator[Row]:
             yield Row(
                 "download to feedback, 200 students",
                 sum(times[:3]),
-                size * sum(stock(LESSON, False)[1:]),
+                size * sum(stock(LESSON, False)),
             )

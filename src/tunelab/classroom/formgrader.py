@@ -4,6 +4,7 @@ nbgrader's lists show the marks before any late penalty, and call work graded un
 changes. A course on the same server that has another autograder keeps nbgrader's own behaviour.
 """
 
+import contextlib
 import functools
 import inspect
 from collections.abc import Callable, Collection
@@ -15,12 +16,14 @@ from nbgrader.converters import Autograde
 from nbgrader.server_extensions.formgrader.base import BaseHandler, check_notebook_dir, check_xsrf
 from nbgrader.server_extensions.formgrader.handlers import SubmissionHandler
 from tornado import web
+from tornado.ioloop import IOLoop
 
 from tunelab import CourseError
 from tunelab.classroom.standing import Standing, Status, load_standing
 from tunelab.grading.autograder import Autograder
 from tunelab.grading.course import course_of
 from tunelab.grading.database import open_gradebook
+from tunelab.grading.source import source_ids
 
 Row = dict[str, Any]
 SCORED = (Status.GRADED, Status.AWAITING_MARKS)
@@ -71,11 +74,22 @@ def _with_additions(stock: Callable[..., str]) -> Callable[..., str]:
         page = stock(handler, name, **values)
         if name in ("manage_students.tpl", "manage_submissions.tpl"):
             page += PAGES.get_template("names.html").render()
-        elif name == "gradebook_notebook_submissions.tpl" and _is_ours(handler.api):
+        if name == "manage_submissions.tpl" and _is_ours(handler.api):
+            IOLoop.current().add_callback(_stand_by, handler.api, values["assignment_id"])
+        if name == "gradebook_notebook_submissions.tpl" and _is_ours(handler.api):
             page += share_panel(handler, values["assignment_id"], values["notebook_id"])
         return page
 
     return render
+
+
+def _stand_by(api: NbGraderAPI, lesson: str) -> None:
+    converter = Autograde(api.coursedir, parent=api)
+    with contextlib.suppress(CourseError, OSError):  # the button reports it
+        grader = converter.exporter_class(converter)
+        if lesson in source_ids(grader.course):
+            with contextlib.chdir(grader.course.root):
+                grader.stand_by(lesson)
 
 
 def _corrected(stock: Callable[..., Any], correct: Callable[..., None]) -> Callable[..., Any]:

@@ -3,11 +3,13 @@
 import math
 import os
 from collections import Counter
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from nbgrader.apps.api import NbGraderAPI
 from nbgrader.utils import remove
 from traitlets import Bool, Dict, Int
 
@@ -30,6 +32,7 @@ from tunelab.grading.outcome import FILE_NAME, Outcome
 from tunelab.grading.plugin import Plugin
 from tunelab.grading.pool import Order, Pool
 from tunelab.grading.source import chosen_notebooks, read_assignment, refuse_unsupported, source_ids
+from tunelab.grading.standby import pool_for
 from tunelab.limits import Limits
 from tunelab.notebook.assignment import Assignment, Plan
 from tunelab.notebook.files import digest_of
@@ -138,31 +141,55 @@ class Autograder(Plugin):
                 )
         return jobs
 
+    def stand_by(self, id: str) -> None:
+        """Start the worker that the formgrader's button would need for this lesson."""
+        course = self.course
+        if any(lesson.misfit for lesson in read_assignment(course, id).lessons):
+            return  # to prove another kind of assignment is to run it whole, which may take long
+        if self.confine:
+            refuse_other_systems()
+        basis = basis_of(course, id, self.allowed)
+        with self._pool({read_assignment(course, id, for_grading=True): basis}, 1):
+            pass
+
+    def _pool(
+        self, bases: dict[Assignment, dict[str, str]], jobs: int
+    ) -> AbstractContextManager[Pool]:
+        plan = Plan(list(bases), self.allowed, self.confine, self.executes)
+        keep = jobs == 1 and isinstance(self.converter.parent, NbGraderAPI)
+        return pool_for(
+            Path(self.course.root), plan, [*bases.values()], min(self.workers, jobs), keep
+        )
+
     def _grade_all(self, jobs: list[Job]) -> None:
-        orders = [Order(job.assignment.id, job.folder, job.notebooks) for job in jobs]
-        assignments = list(dict.fromkeys(job.assignment for job in jobs))
-        plan = Plan(assignments, self.allowed, self.confine, self.executes)
-        pool = Pool(Path(self.course.root), orders, plan, self.workers)
+        bases = {job.assignment: job.basis for job in jobs}
         done: list[tuple[Job, Outcome]] = []
         try:
-            for note in pool.wait_until_ready():
-                self.log.info("%s", note)
-            for assignment in assignments:
-                record_assignment(self.gradebook, self.course, assignment)
-            for job in jobs:
-                outcome = Outcome.from_dict(pool.results.pop(job.folder).result())
-                outcome.work, outcome.basis = job.work, job.basis
-                outcome.is_from_outputs = not self.executes
-                job.carry_over(outcome)
-                with self.converting(job.folder, job.student, job.assignment.id):
-                    marks = self._store(job, outcome)
-                done.append((job, outcome))
-                self._report(f"[{len(done)}/{len(jobs)}]", job, outcome, marks)
+            with self._pool(bases, len(jobs)) as pool:
+                results = {
+                    job.folder: pool.submit(Order(job.assignment.id, job.folder, job.notebooks))
+                    for job in jobs
+                }
+                for note in pool.wait_until_ready():
+                    self.log.info("%s", note)
+                for assignment in bases:
+                    record_assignment(self.gradebook, self.course, assignment)
+                for job in jobs:
+                    outcome = Outcome.from_dict(results.pop(job.folder).result())
+                    marks = self._finish(job, outcome)
+                    done.append((job, outcome))
+                    self._report(f"[{len(done)}/{len(jobs)}]", job, outcome, marks)
         except KeyboardInterrupt:
             raise CourseError("stopped; the same command grades the rest") from None
         finally:
-            pool.close()
             self._summarise(done)
+
+    def _finish(self, job: Job, outcome: Outcome) -> dict[str, Mark]:
+        outcome.work, outcome.basis = job.work, job.basis
+        outcome.is_from_outputs = not self.executes
+        job.carry_over(outcome)
+        with self.converting(job.folder, job.student, job.assignment.id):
+            return self._store(job, outcome)
 
     def _store(self, job: Job, outcome: Outcome) -> dict[str, Mark]:
         """The outcome is written last, so a submission is finished exactly when it has one."""

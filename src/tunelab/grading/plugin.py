@@ -24,11 +24,9 @@ class Plugin(Exporter):
     before there is a new one, and zeroes the marks of a notebook that was renamed.
     """
 
-    def start(self) -> None:
-        self.converter: Any = self.parent
-        self.course = course_of(self.converter)
-        with contextlib.chdir(self.course.root):
-            self.run()
+    def __init__(self, converter: Any) -> None:
+        super().__init__(parent=converter, config=converter.config)
+        self.converter, self.course = converter, course_of(converter)
 
     def run(self) -> None:
         raise NotImplementedError
@@ -63,7 +61,9 @@ def start(converter: Any) -> None:
     try:
         refuse_pattern(converter.coursedir.root)
         if issubclass(converter.exporter_class, Plugin):
-            converter.exporter_class(parent=converter, config=converter.config).start()
+            plugin = converter.exporter_class(converter)
+            with contextlib.chdir(plugin.course.root):
+                plugin.run()
         else:
             STOCK_START(converter)
     except (CourseError, OSError) as error:

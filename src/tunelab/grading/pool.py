@@ -1,4 +1,4 @@
-"""Score submissions in worker processes, ahead of nbgrader's own loop."""
+"""Score submissions in worker processes."""
 
 import base64
 import contextlib
@@ -13,7 +13,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,7 +36,10 @@ ENVIRONMENT = {
     "NBGRADER_EXECUTION": "autograde",
 }
 COMMAND = [sys.executable, "-P", "-c", "from tunelab.grading.worker import main; main()"]
+NOT_STARTED = {"problem": "the grading process did not start; see above"}
 WORKER_DIED = asdict(Outcome(unreadable="it crashed the grader twice"))
+
+Reply = dict[str, Any]
 
 
 class Order(NamedTuple):
@@ -46,9 +49,9 @@ class Order(NamedTuple):
 
 
 class Pool:
-    """`results[folder]` is the future of that folder's `Outcome`, as a dict."""
+    """Workers for one plan. They start at once, and take orders until `close`."""
 
-    def __init__(self, root: Path, orders: Sequence[Order], plan: Plan, workers: int) -> None:
+    def __init__(self, root: Path, plan: Plan, workers: int) -> None:
         self.root, confined = root, plan.confined
         self.greeting = base64.b64encode(pickle.dumps(plan)).decode()  # only ever from here
         # The fork server's socket goes in here, and a socket's path must be short.
@@ -65,27 +68,31 @@ class Pool:
         }
 
         self.processes: list[subprocess.Popen[str]] = []
-        self.close = weakref.finalize(self, _clean_up, self.processes, self.scratch)
-        self.ready: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
-        self.results: dict[Path, Future[dict[str, Any]]] = {o.folder: Future() for o in orders}
-        self.orders = iter([(order, self.results[order.folder]) for order in orders])
-        for _ in range(min(workers, len(orders))):
-            threading.Thread(target=self._drive, daemon=True).start()
+        self.orders: queue.SimpleQueue[tuple[Order, Future[Reply]] | None] = queue.SimpleQueue()
+        self.close = weakref.finalize(self, _clean_up, self.processes, self.orders, self.scratch)
+        self.ready: Future[Reply] = Future()
+        for core in _cores(workers):
+            threading.Thread(target=self._drive, args=(core,), daemon=True).start()
 
     def wait_until_ready(self) -> list[str]:
         """Returns what the TA should know about how the notebooks are graded."""
-        reply = self.ready.get()
+        reply = self.ready.result()
         if "problem" in reply:
-            self.close()
             raise CourseError(reply["problem"])
         return reply["notes"]
 
-    def _drive(self) -> None:
-        worker = self._start()
-        for (assignment, folder, notebooks), result in self.orders:
+    def submit(self, order: Order) -> Future[Reply]:
+        """The future of that folder's `Outcome`, as a dict."""
+        result: Future[Reply] = Future()
+        self.orders.put((order, result))
+        return result
+
+    def _drive(self, core: int | None) -> None:
+        worker = self._start(core)
+        for (assignment, folder, notebooks), result in iter(self.orders.get, None):
             reply = None
             for _ in range(2):  # once more, in case something else killed the worker
-                worker = worker or self._start()
+                worker = worker or self._start(core)
                 if worker and (reply := _ask(worker, [assignment, str(folder), notebooks])):
                     break
                 worker, started = None, worker is not None
@@ -93,8 +100,9 @@ class Pool:
                 result.set_result(reply or WORKER_DIED)
             else:
                 result.set_exception(CourseError("the grading process could not be started"))
+        self.orders.put(None)  # for the next thread
 
-    def _start(self) -> "subprocess.Popen[str] | None":
+    def _start(self, core: int | None) -> "subprocess.Popen[str] | None":
         if not self.close.alive:
             return None
         pipe = subprocess.PIPE
@@ -108,9 +116,22 @@ class Pool:
             start_new_session=True,
         )
         self.processes.append(worker)
+        if core is not None:
+            with contextlib.suppress(psutil.Error):
+                psutil.Process(worker.pid).cpu_affinity([core])
         reply = _ask(worker, self.greeting)
-        self.ready.put(reply or {"problem": "the grading process did not start; see above"})
+        with contextlib.suppress(InvalidStateError):  # the first reply speaks for all
+            self.ready.set_result(reply or NOT_STARTED)
         return worker if reply and "notes" in reply else None
+
+
+def _cores(workers: int) -> Sequence[int | None]:
+    """A worker and its student's process take turns, which is quicker on one core than across two.
+
+    They are kept to one only if the workers fill the machine anyway.
+    """
+    cores = psutil.Process().cpu_affinity() if sys.platform == "linux" else []
+    return cores if len(cores) == workers else [None] * workers
 
 
 def _ask(worker: "subprocess.Popen[str]", message: Any) -> Any:
@@ -138,7 +159,12 @@ def _end(worker: "subprocess.Popen[str]") -> None:
     worker.wait()
 
 
-def _clean_up(workers: "list[subprocess.Popen[str]]", scratch: tempfile.TemporaryDirectory) -> None:
+def _clean_up(
+    workers: "list[subprocess.Popen[str]]",
+    orders: queue.SimpleQueue,
+    scratch: tempfile.TemporaryDirectory,
+) -> None:
+    orders.put(None)
     for worker in workers:
         _end(worker)
     scratch.cleanup()

@@ -85,14 +85,15 @@ class Whole:
     executes: bool = True
     is_last: bool = True
 
-    def obstacle(self, files: Files) -> str:
+    def obstacle(self, files: Files) -> tuple[str, Files]:
+        """Why the notebook's own solutions fail, if they do, and the files that they leave."""
         lesson = self.lesson.in_term("")
         cells = [
             Placed(SavedCell(cell["cell_type"] == "code", source_of(cell)), cell)
             for cell in lesson.notebook["cells"]
             if "skip-execution" not in cell["metadata"].get("tags", ())
         ]
-        results, self.left = run_whole(cells, files, self.limits, self.confined, not self.is_last)
+        results, left = run_whole(cells, files, self.limits, self.confined, not self.is_last)
         cases = {check.id for check in lesson.checks if CASE_NAME in check.functions}
         for check, verdict in verdicts(cells, results, lesson).items():
             # The worked case earns no points by design.
@@ -102,8 +103,8 @@ class Whole:
                 )
                 first = next(errors, "")
                 earlier = f"\nThe first error was {first}" if first not in verdict.private else ""
-                return _cause(check, verdict) + earlier
-        return ""
+                return _cause(check, verdict) + earlier, left
+        return "", left
 
     def versions(self, files: list[File], faults: list[str]) -> list[tuple[File, list[SavedCell]]]:
         found: list[tuple[File, list[SavedCell]]] = []

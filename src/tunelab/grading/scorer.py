@@ -29,20 +29,22 @@ class Scorer:
         left: Files = self.supplied
         for lesson in assignment.lessons:
             whole = Whole(lesson, limits, confined, executes, lesson is assignment.lessons[-1])
-            self.routes.append(self._route(lesson, whole, left) if executes else whole)
-            left = getattr(whole, "left", left)
+            route, left = self._route(lesson, whole, left) if executes else (whole, left)
+            self.routes.append(route)
 
-    def _route(self, lesson: Lesson, whole: Whole, files: Files) -> Route:
+    def _route(self, lesson: Lesson, whole: Whole, files: Files) -> tuple[Route, Files]:
+        """The way to grade this notebook, and the files that its solutions leave for the next."""
         reason = lesson.misfit
         if not reason:
             by_function = ByFunction(lesson, self.limits, self.confined)
             if not (reason := by_function.obstacle(files)):
-                return by_function
-        if lesson.checks and (obstacle := whole.obstacle(files)):
+                return by_function, files
+        obstacle, left = whole.obstacle(files) if lesson.checks else ("", files)
+        if obstacle:
             cause = reason if reason.startswith(FAILS.format("")) else obstacle
             raise CourseError(f"nothing was graded, because in {lesson.path} {cause}")
         self.notes.append(f"{lesson.path.name} is run whole, because {reason.partition(':')[0]}.")
-        return whole
+        return whole, left
 
     def score(self, folder: Path, only: Collection[str]) -> Outcome:
         """`only` names the notebooks to grade."""

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import gc
 import json
 import os
 import pickle
@@ -50,6 +51,7 @@ def _scorers(plan: Plan) -> dict[str, Scorer]:
     scorers = {one.id: Scorer(one, plan) for one in plan.assignments}
     if confined:
         system().limit_memory(4096)  # a student chooses the arguments of a test's callbacks
+    gc.freeze()  # or each full collection would walk all the libraries again
     return scorers
 
 

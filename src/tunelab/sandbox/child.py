@@ -32,12 +32,20 @@ from tunelab.sandbox.shell import Shell
 from tunelab.sandbox.watchdog import RUNNING
 from tunelab.sandbox.wire import Disconnected, Wire
 
+REHEARSAL = """
+from tunelab.checks import exercise
+def wrong(values):
+    return sum(values) / len(values)
+exercise(lambda answer: answer([1, 2]).expect("no edit gives this"))(wrong)
+"""
+
 for _code in json.loads(os.environ.get(SETUP_CELLS, "[]")):
     with contextlib.suppress(Exception):  # the tests' side runs it too, and reports it
         run_setup(_code)
 _main = sys.modules["__main__"]
 SHELL = Shell.start()
 BUILT_IN = dict(SHELL.user_ns)
+SHELL.run_cell(REHEARSAL)  # what IPython and the diagnoses set up on first use is set up once
 sys.modules["__main__"] = _main  # until a student's code runs, multiprocessing needs its own
 with contextlib.suppress(Exception):  # `main` reports it, if confinement is wanted
     system()

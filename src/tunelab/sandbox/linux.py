@@ -1,11 +1,14 @@
 """Have Linux confine this process: Landlock for files, seccomp for everything else."""
 
+import ctypes
 import errno
 import fcntl
 import os
 import resource
 import signal
 import socket
+import struct
+import tempfile
 import termios
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,7 +18,8 @@ import pyseccomp as seccomp
 from tunelab.limits import MB
 from tunelab.sandbox import landlock
 
-PR_SET_PDEATHSIG = 1
+PR_SET_PDEATHSIG, PR_SET_SECCOMP = 1, 22
+SECCOMP_MODE_FILTER, INSTRUCTION_BYTES = 2, 8
 CLONE_THREAD = 0x10000
 SOCKET_TYPE = 0xF
 
@@ -36,7 +40,8 @@ SYSTEM_CALLS = """
 MACHINE_FACTS = ["/proc/self/maps", "/proc/cpuinfo", "/sys/fs/cgroup", "/sys/devices/system/cpu"]
 
 
-def _system_call_filter() -> seccomp.SyscallFilter:
+def _system_call_filter() -> bytes:
+    """As the program that the kernel runs, since compiling it takes longer than most checks."""
     calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EACCES))
     for name in SYSTEM_CALLS.split():
         calls.add_rule(seccomp.ALLOW, name)
@@ -65,12 +70,16 @@ def _system_call_filter() -> seccomp.SyscallFilter:
     calls.add_rule(seccomp.ALLOW, "ioctl", seccomp.Arg(1, seccomp.EQ, termios.FIONBIO))
     # clone3's flags cannot be inspected; on this error, libc falls back to clone.
     calls.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
-    return calls
+    with tempfile.TemporaryFile() as program:
+        calls.export_bpf(program)
+        program.seek(0)
+        return program.read()
 
 
 # Made once in the fork server, and inherited by each child.
 FACTS = list(filter(os.path.exists, MACHINE_FACTS))
-FILTER = _system_call_filter()
+INSTRUCTIONS = _system_call_filter()
+FILTER = ctypes.create_string_buffer(INSTRUCTIONS)
 
 
 def limit_memory(extra_mb: int) -> None:
@@ -85,4 +94,6 @@ def restrict(readable: Iterable[Path], scratch: str) -> None:
         | dict.fromkeys(["/dev/urandom", *FACTS], landlock.READ_FILE)
         | {os.devnull: landlock.READ_FILE | landlock.WRITE_FILE, scratch: landlock.USE_FOLDER}
     )
-    FILTER.load()
+    program = struct.pack("HP", len(INSTRUCTIONS) // INSTRUCTION_BYTES, ctypes.addressof(FILTER))
+    if landlock.LIBC.prctl(PR_SET_SECCOMP, ctypes.c_long(SECCOMP_MODE_FILTER), program):
+        raise OSError(f"seccomp is missing or turned off: {os.strerror(ctypes.get_errno())}")

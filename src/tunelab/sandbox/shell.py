@@ -33,9 +33,7 @@ class Shell(InteractiveShell):
     @classmethod
     def start(cls) -> "Shell":
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-            shell = cls.instance(config=Config(SETTINGS), ipython_dir=profile)
-        shell.run_cell("def _(): pass\ndel _")  # what IPython imports lazily is imported once
-        return shell
+            return cls.instance(config=Config(SETTINGS), ipython_dir=profile)
 
     def run_statement(self, code: str, is_definition: bool) -> BaseException | None:
         """Returns the error that stopped it, if one did."""
