@@ -17,7 +17,7 @@ UV = .venv-uv/bin/uv
 SITE_PYTHON ?= 3.12
 COLAB_PYTHON ?= 3.13
 
-.PHONY: lab test demo setup build bench mutants reseed cases messy oldest site site-test colab
+.PHONY: lab test demo setup build bench mutants reseed cases messy oldest released site site-test colab
 
 lab: $(OWN_ENV:=/has-course)
 	$(BIN)/tunelab start
@@ -56,6 +56,12 @@ oldest:
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/python -m pip install --quiet --editable ".[dev]" $(OLDEST)
 	.venv-oldest/bin/pytest $(PYTEST_FLAGS) tests/test_exercises.py notebooks
+
+# Students' saved notebooks import this package, so those of the first release must still run.
+released: setup
+	mkdir -p build/released
+	git archive 5762f47 notebooks | tar -x -C build/released
+	$(BIN)/pytest $(subst --nbval ,--nbval-lax ,$(PYTEST_FLAGS)) build/released/notebooks
 
 site: .venv-site/ready
 	.venv-site/bin/python -m scripts.site $(LESSON) --worked $(WORKED) $(if $(PYODIDE),--pyodide "$(PYODIDE)")

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from scripts.scratch_course import ScratchCourse, answered
-from tests.grading.graded import FULL, LESSON
+from tests.grading.graded import FULL, LESSON, workers_in
 
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 COMMENT = "Say which range you would try."
@@ -56,7 +56,7 @@ def assert_inert(body):
 
 
 def test_from_release_to_fetched_feedback(page, start_lab, tmp_path):
-    ScratchCourse(tmp_path)
+    course = ScratchCourse(tmp_path)
     lab = start_lab(tmp_path)
     press(formgrader(page, lab), "release")
 
@@ -75,7 +75,10 @@ def test_from_release_to_fetched_feedback(page, start_lab, tmp_path):
     frame = formgrader(page, lab)
     press(frame, "collect")
     frame.locator("tr", has_text=LESSON).locator("td.num-submissions a").click()
+    expect(frame.locator("td.autograde a")).to_be_visible()
+    (ready,) = workers_in(course)
     press(frame, "autograde", row="needs autograding")
+    assert workers_in(course) == [ready]
     frame.locator("td.student-name a").click()
     frame.locator("td.name a", has_text=LESSON).click()
     expect(frame.locator("input#grid_size_check")).to_have_attribute("placeholder", "2")

@@ -9,7 +9,8 @@ from sklearn import linear_model, metrics, model_selection
 
 from scripts.case_table import solvers
 from scripts.solutions import cells, solved
-from tunelab.cases.validation import FlatteringReports, Scores
+from tunelab.cases.reports import Scores
+from tunelab.cases.validation import FlatteringReports
 from tunelab.checks import CheckFailed
 
 ID = "05-validation"

@@ -10,10 +10,10 @@ import pytest
 from scripts.build import ROOT
 from scripts.scratch_course import ScratchCourse, answered, as_bytes, solved_case
 from tests.classroom.test_pages import feedback, mark, needs, read
-from tests.grading.graded import FULL, LESSON, grid_size
+from tests.grading.graded import FULL, LESSON, grid_size, processes_in, totals, workers_in
 from tests.grading.test_regrading import edit_source
 from tunelab.cases import WORKED_NAME
-from tunelab.grading import basis
+from tunelab.grading import basis, standby
 from tunelab.notebook.lesson import Lesson
 
 WRONG = grid_size("return 1")
@@ -181,6 +181,24 @@ def test_a_submission_alone_grades_as_in_a_batch(week):
     assert "[1/1] b1" in week.nbgrader("autograde", LESSON)
     for student in ("b[1]", "b1", "AD\\bob"):
         assert shown(week, student) == ("graded", FULL)
+
+
+def test_the_buttons_worker_waits_until_the_lesson_changes_or_it_is_idle(week, monkeypatch):
+    def press():
+        assert week.api().autograde(LESSON, "ann")["success"]
+        assert totals(week)["ann"] == FULL
+        return workers_in(week)
+
+    (first,) = press()
+    assert press() == [first]
+    first.kill()
+    (second,) = press()
+    (week.root / "source" / LESSON / "more.csv").write_text("1,2")
+    (third,) = press()
+    assert third != second
+    monkeypatch.setattr(standby, "IDLE_SECONDS", 0)
+    week.api().autograde(LESSON, "ann")
+    assert not processes_in(week)
 
 
 def test_the_term_reaches_students_and_a_change_of_it_costs_nothing_unseen(week):

@@ -7,6 +7,7 @@ from nbgrader.api import Grade, Gradebook
 
 from scripts.solutions import cells
 from tunelab.grading.outcome import Outcome
+from tunelab.grading.pool import COMMAND
 
 LESSON = "01-knob-priority"
 FULL = sum(cell.metadata.nbgrader.points for cell in cells(LESSON, "check"))
@@ -47,16 +48,23 @@ def grid_size(*lines):
     return {"grid_size": "\n    ".join(["def grid_size(space):", *"\n".join(lines).splitlines()])}
 
 
+def _running(course):
+    return [
+        process
+        for process in psutil.process_iter(["environ", "status", "cmdline"])
+        if (process.info["environ"] or {}).get("PWD") == str(course.root)
+        and process.info["status"] != psutil.STATUS_ZOMBIE
+    ]
+
+
+def workers_in(course):
+    return [process for process in _running(course) if process.info["cmdline"] == COMMAND]
+
+
 def processes_in(course, patience=10):
     """Live processes that grading started, once they have had a moment to end."""
     for _ in range(patience * 10):
-        found = [
-            process
-            for process in psutil.process_iter(["environ", "status"])
-            if (process.info["environ"] or {}).get("PWD") == str(course.root)
-            and process.info["status"] != psutil.STATUS_ZOMBIE
-        ]
-        if not found:
+        if not (found := _running(course)):
             break
         time.sleep(0.1)
     return found
