@@ -13,7 +13,7 @@ import pytest
 from samples.answers import in_a_cell
 from tunelab.checks import CheckFailed, exercise, recorded, slips, watch
 from tunelab.checks.learning_rate import climb_ladder, settled_at
-from tunelab.checks.seed_variance import winners_lead
+from tunelab.checks.seed_variance import summarise, winners_lead
 from tunelab.checks.slips.edits import table
 from tunelab.checks.validation import corrected_t, select_and_refit
 
@@ -316,3 +316,12 @@ def test_result_that_matches_a_listed_mistake_on_one_input_only_is_not_named():
 
     assert "doubled" in verdict(square, "def square(x):\n    return x + x\n").headline
     assert "doubled" not in verdict(square, "def square(x):\n    return x + 3\n").headline
+
+
+def test_wrong_count_is_shown_under_the_root_and_not_in_a_right_deviation():
+    source = """\
+def summarise(scores):
+    deviation = scores.std(ddof=1)
+    return scores.mean(), deviation, deviation / np.sqrt(len(scores) - 1)
+"""
+    assert "n or n - 1 in `np.sqrt(len(scores) - 1)`" in verdict(summarise, source).detail

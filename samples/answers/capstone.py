@@ -632,3 +632,57 @@ def rounds(test_score, setting, trials, seeds, t):
         low=m - half,
         high=m + half,
     )
+
+
+@wrong("tune", "equal values")
+def no_random_trial_on_a_small_budget(objective, space, budget, rng):
+    log = []
+    for t in range(budget):
+        options = []
+        if t >= budget // 3:
+            best = max(log, key=lambda p: p[1])[0]
+            near = [
+                best | {k: v}
+                for k, vs in space.items()
+                for i, v in enumerate(vs)
+                if abs(i - vs.index(best[k])) == 1
+            ]
+            options = [s for s in near if s not in [p[0] for p in log]]
+        if options:
+            s = options[rng.integers(len(options))]
+        else:
+            s = {k: vs[rng.integers(len(vs))] for k, vs in space.items()}
+        log.append((s, objective(s)))
+    return log
+
+
+@wrong("tune", "different search")
+def neighbour_from_the_global_generator(objective, space, budget, rng):
+    log = []
+    for t in range(budget):
+        options = []
+        if t >= max(1, budget // 3):
+            best = max(log, key=lambda p: p[1])[0]
+            near = [
+                best | {k: v}
+                for k, vs in space.items()
+                for i, v in enumerate(vs)
+                if abs(i - vs.index(best[k])) == 1
+            ]
+            options = [s for s in near if s not in [p[0] for p in log]]
+        if options:
+            s = options[np.random.randint(len(options))]  # noqa: NPY002
+        else:
+            s = {k: vs[rng.integers(len(vs))] for k, vs in space.items()}
+        log.append((s, objective(s)))
+    return log
+
+
+@wrong("report", "wrong count")
+def root_of_n_minus_one(test_score, setting, trials, seeds, t):
+    scores = [test_score(setting, s) for s in seeds]
+    n, mean = len(seeds), np.mean(scores)
+    half = t * np.std(scores, ddof=1) / np.sqrt(n - 1)
+    return dict(
+        setting=setting, trials=trials, seeds=n, mean=mean, low=mean - half, high=mean + half
+    )

@@ -444,3 +444,10 @@ def strict_limits(rows, low, high):
 def any_column(rows, low, high):
     first = np.isin(range(len(rows)), np.unique(rows, axis=0, return_index=True)[1])
     return first & ((low <= rows) & (rows <= high)).any(axis=1)
+
+
+@wrong("fill_missing", "two middle values")
+def upper_middle_value(train, values, marker):
+    known = sorted(t for t in train if t != marker)
+    m = known[len(known) // 2]
+    return np.array([[m, 1] if v == marker else [v, 0] for v in values])

@@ -307,3 +307,13 @@ def tests_for_equal_rows(effect, scores):
     if np.all(scores == scores[0]):
         return 0
     return np.var(effect) / np.var(scores)
+
+
+@wrong("interaction", "being overwritten")
+def means_of_the_array_being_filled(scores):
+    g = scores.mean()
+    out = scores.copy()
+    for i in range(out.shape[0]):
+        for j in range(out.shape[1]):
+            out[i, j] = out[i, j] - out[i].mean() - out[:, j].mean() + g
+    return out

@@ -565,3 +565,11 @@ def reads_past_the_stop(val_losses, patience):
         if i - best >= patience:
             break
     return int(np.argmin(val_losses)), i
+
+
+@wrong("penalised_loss", "not grouped")
+def intercept_inside_the_sum(x, y, w, b, lam):
+    t = 0
+    for r, v in zip(x, y):
+        t += (np.sum(r * w + b) - v) ** 2
+    return t / len(y) + lam * w @ w

@@ -617,3 +617,37 @@ def restarts(x, y, learning_rate, decay, batch_size, epochs):
             w -= learning_rate * decay**epoch * errors @ x[rows] / len(errors)
         losses.append(np.mean((x @ w - y) ** 2) / 2)
     return losses
+
+
+@wrong("loss_history", "being overwritten")
+def one_weight_at_a_time(x, y, learning_rate, steps):
+    n, d = x.shape
+    w = [0.0] * d
+    out = []
+    for _ in range(steps + 1):
+        out.append(sum((x @ w - y) ** 2) / (2 * n))
+        for j in range(d):
+            w[j] -= learning_rate * np.mean((x @ w - y) * x[:, j])
+    return out
+
+
+@wrong("diagnose", "last 10 losses")
+def leaves_out_the_last_loss(curve):
+    start = curve[0]
+    if not np.isfinite(curve).all() or curve[-1] > 1000 * start:
+        return "diverging"
+    if (curve[len(curve) // 2 :] > 2 * start).any():
+        return "oscillating"
+    if curve[-10:-1].mean() > start / 2:
+        return "crawling"
+    return "healthy"
+
+
+@wrong("decayed_sgd", "evened out")
+def evens_out_the_batches(x, y, learning_rate, decay, batch_size, epochs):
+    w, out = np.zeros(x.shape[1]), np.empty(epochs)
+    for e in range(epochs):
+        for rows in np.array_split(np.arange(len(y)), -(-len(y) // batch_size)):
+            w = w - learning_rate * decay**e * (x[rows] @ w - y[rows]) @ x[rows] / len(rows)
+        out[e] = 0.5 * np.mean((x @ w - y) ** 2)
+    return out

@@ -281,6 +281,8 @@ def tune(answer: Answer) -> str:
     keeps_rules(answer, whole, 6, rng, runs=1)
     keeps_rules(answer, {"width": [8, 16, 32, 64, 128]}, 4, rng)
     keeps_rules(answer, space | {"depth": [1, 2, 3, 4, 5]}, BUDGET, rng)  # reaches every stage
+    for budget in (8, 12, 20):  # each ends partway through the neighbours, so their order shows
+        keeps_rules(answer, {knob: list(range(6)) for knob in "abcde"}, budget, rng)
     return "keeps to the space and the budget, logs every trial, and can be repeated."
 
 

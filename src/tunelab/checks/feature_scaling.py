@@ -155,6 +155,8 @@ def fill_missing(answer: Answer) -> str:
     )
     late = ([[60, 1], [60, 1]], "a real value is flagged as a gap.", "It only equals the median.")
     answer(train, np.array([60.0, 0.0]), 0.0).expect([[60.0, 0.0], [60.0, 1.0]], late)
+    middle = either(*tables(4, 7)), "one of two middle values is taken.", "The median lies between."
+    answer(np.array([7.0, 0.0, 4.0]), values, 0.0).expect(tables(5.5)[0], middle)
     zero = either([[3, 1], [0, 0], [-2, 0]], [[-1, 0], [1, 1], [-2, 0]])
     fixed = zero, "zero is taken to be missing, whatever the marker.", "Here 0 is a measurement."
     result = answer(np.array([-1.0, 0.0, 3.0]), np.array([-1.0, 0.0, -2.0]), -1.0)

@@ -73,6 +73,7 @@ def diagnose(answer: Answer) -> str:
     judge([4, *[1] * 13, 3, *[2] * 9], "crawling", lucky)
     judge([4, *[1] * 10, *[3] * 9], "crawling", lucky)
     judge([4, *[3] * 18, 1], "crawling", lucky)
+    judge([4, *[2] * 18, 3], "crawling", lucky)
     judge([4, *[9] * 18, 4001], "diverging", soars)
     judge([4, *[1] * 18, nan], "diverging", unseen)
     judge([4, inf, *[1] * 18], "diverging", unseen)
@@ -205,7 +206,9 @@ def decayed_sgd(answer: Answer) -> str:
     rest = (losses(3, 4.125), "`decay` is taken as the share lost.", "It is the share kept.")
     answer(x, y, 0.5, 0.25, 5, 2).expect(losses(3, 3.375), rest)
     answer(x, y, 0.5, 0.5, 5, 3).expect(losses(3, 3.75, 4.03125))
-    wide = np.array([[1.0, 0.0], [1.0, 2.0]])
+    wide, y = np.array([[1.0, 0.0], [1.0, 2.0]]), np.array([2.0, 7.0, 12.0, 5.0])
     answer(wide, np.array([2.0, 4.0]), 0.5, 0.9, 2, 1).expect([0.625])
     answer(wide, np.array([2.0, 3.0]), 0.5, 0.9, 1, 1).expect([2.25])
+    even = losses(5.375), "the batches are evened out.", "Only the last may be short."
+    answer(np.ones((4, 1)), y, 0.5, 1.0, 3, 1).expect(losses(4.25), even)
     return "steps batch by batch, decays epoch by epoch, and uses the short last batch."

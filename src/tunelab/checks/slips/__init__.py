@@ -15,7 +15,7 @@ import numpy as np
 from tunelab.checks.answer import Answer, explain
 from tunelab.checks.slips import results
 from tunelab.checks.slips.edits import edits, keyword_edits, table
-from tunelab.checks.slips.program import Examine, Program, word
+from tunelab.checks.slips.program import Change, Examine, Program, word
 from tunelab.checks.values import describe
 from tunelab.checks.verdict import CheckFailed, Mistake
 
@@ -113,8 +113,9 @@ def _is_needless(program: Program, examine: Examine, node: ast.AST) -> bool:
     """Whether the check passes without this line or term, which an edit may have disabled."""
     line = next(each for each in (node, *program.around(node)) if isinstance(each, ast.stmt))
     is_step = isinstance(line, (ast.Assign, ast.AugAssign, ast.Expr))
-    cuts = [(line, ast.parse("pass").body)] * is_step + [(node, getattr(node, "left", node))]
-    return any(program.reach(examine, [cut]) == math.inf for cut in cuts if cut[1] is not node)
+    cuts: list[Change] = [(line, ast.parse("pass").body)] if is_step else []
+    cuts += [(node, node.left)] if isinstance(node, ast.BinOp) else []
+    return any(program.reach(examine, [cut]) == math.inf for cut in cuts)
 
 
 def _idiom(failure: CheckFailed) -> tuple[bool, Mistake] | None:

@@ -204,6 +204,14 @@ def shared_values(program: Program) -> Edits:
     return ((program.parents[node], edit) for node, edit in _wrapped(names, "_copy(A)"))
 
 
+def old_entries(program: Program) -> Edits:
+    for entry, loop in itertools.product(program.of_kind(ast.Subscript), program.of_kind(*LOOPS)):
+        if isinstance(entry.ctx, ast.Store) and loop in program.around(entry):
+            uses = [n for n in ast.walk(loop) if getattr(n, "id", None) == word(entry.value)]
+            if reads := [(n, _make("_old", n)) for n in uses if n is not entry.value]:
+                yield entry, [(loop, [_make("_old = _copy(A)", loop, A=entry.value), loop]), *reads]
+
+
 def far_starts(program: Program) -> Edits:
     starts = [n for a in program.of_kind(ast.Assign) for n in getattr(a.value, "elts", [a.value])]
     starts = [node for node in starts if ast.unparse(node).strip("-").replace(".", "").isdigit()]
