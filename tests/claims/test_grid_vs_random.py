@@ -42,6 +42,12 @@ def test_dice_beat_a_grid_of_extremes_and_match_an_inner_one(lesson, rival, shar
     assert np.mean(np.array(leads) > 0) == pytest.approx(share, abs=0.05)
 
 
+def test_both_extreme_rates_are_poor_on_every_table(lesson):
+    for table in lesson.tables.values():
+        by_rate = table.mean.mean(axis=(1, 2, 3, 4))
+        assert max(by_rate[[0, -1]]) < by_rate.max() - 0.05
+
+
 @pytest.mark.parametrize("seed", range(10, 15))
 def test_a_rate_of_100_diverges_and_fools_max_but_not_best_trial(lesson, seed):
     def objective(setting):

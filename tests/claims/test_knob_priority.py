@@ -1,6 +1,7 @@
 """Lesson 1's claims hold on splits, seeds, ranges and networks other than those it shows."""
 
 import itertools
+import re
 
 import numpy as np
 import optuna
@@ -121,6 +122,24 @@ def test_rate_first_pays_only_among_hopeless_rates_and_blind_picks_beat_both_ord
     assert blind - 0.01 > last > first - 0.005
 
 
+def test_the_sensible_rates_are_the_five_best_on_average():
+    effects = [lesson.main_effect(data.table(name).mean, 0) for name in data.TABLE_NAMES]
+    assert sorted(np.argsort(np.mean(effects, axis=0))[-5:]) == [2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("rates", [slice(None), slice(2, 7)])
+def test_the_cliff_in_rate_first_comes_at_the_first_change_of_weight_decay(rates):
+    rng, gains = np.random.default_rng(1234), []
+    for table in [data.table(name) for name in data.TABLE_NAMES] * 40:
+        plan = table.space | {"learning_rate": table.space["learning_rate"][rates]}
+        start = {k: v[rng.integers(len(v))] for k, v in plan.items()}
+        log = lesson.staged_search(table.score, start, plan, 30)
+        gains.append(np.diff(np.maximum.accumulate([score for _, score in log])))
+    cliff = 10 + np.mean(gains, axis=0)[9:].argmax()
+    decays = [setting["weight_decay"] for setting, _ in log]
+    assert len(set(decays[:cliff])) == 1 and decays[cliff] != decays[0]
+
+
 def test_from_a_good_default_both_orders_catch_up_with_blind_picks():
     rng, found = np.random.default_rng(1234), []
     for table in [data.table(name) for name in data.TABLE_NAMES] * 40:
@@ -163,6 +182,18 @@ def test_case_note_is_true_and_no_dial_is_near_the_line_between_mattering_and_no
         for setting in (case.start, right["setting"]):
             swing = np.ptp(sweep(setting, dial))
             assert swing > 0.1 if dial in right["matter"] else swing < 0.01
+
+
+@pytest.mark.parametrize("number", range(6))
+def test_case_debrief_says_which_way_the_pair_runs(number, capsys):
+    case = TenDials(f"reader {number}")
+    right = method(case)
+    case.debrief(right)
+    ends = re.findall(r"(\w) was the (\w+).* highest at position (\d)", capsys.readouterr().out)
+    assert sorted(dial for dial, _, _ in ends) == sorted(right["pair"])
+    for dial, knob, end in ends:  # the way up is larger inputs and a lower rate
+        towards = (right["setting"][dial] - case.start[dial]) * (int(end) - 4) > 0
+        assert towards == (knob == "scale")
 
 
 def test_case_names_each_mistake():

@@ -70,7 +70,8 @@ def test_best_momentum_depends_on_the_rate_and_only_its_own_scale_covers_both():
     scores = accuracies("momentum", betas, learning_rate=1e-4)
     assert (betas[scores.argmax(axis=1)] > 0.95).all()
     assert 0.95 < betas[scores.mean(axis=0).argmax()] < 0.99
-    assert betas[accuracies("momentum", betas).mean(axis=0).argmax()] < 0.95
+    faster = accuracies("momentum", betas).mean(axis=0)
+    assert betas[faster.argmax()] < 0.95 and faster.max() > scores.mean(axis=0).max() + 0.05
     rng = np.random.default_rng(10)
     samplers = [SAMPLERS["uniform"], lesson.log_uniform, lesson.sample_momentum]
     draws = np.array([sampler(0.5, 0.999, 100_000, rng) for sampler in samplers])

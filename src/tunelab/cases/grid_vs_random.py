@@ -98,9 +98,9 @@ class NarrowPeak(Case):
     def note(self) -> str:
         scores = np.array([score for _, score in self.earlier])
         return (
-            "> My model prices a house by its likeness to other houses. Five knobs set how much "
-            "size, age, basement, garage and lot count, but nobody wrote down their units or which "
-            "way they turn. The sixth is the learning rate. The score is the share of the "
+            "> My model prices a house by its likeness to other houses. Five knobs weigh a "
+            "house's size, age, basement, garage and lot, in units that nobody wrote down. "
+            "The sixth is the learning rate. The score is the share of the "
             f"variance in prices that it explains. I ran {len(scores)} random trials: "
             f"{np.isnan(scores).sum()} diverged, and the best scored {np.nanmax(scores):.2f}. By "
             "the well-known rule, that is within 5% of the best possible. Yet another team claims "
@@ -139,9 +139,9 @@ class NarrowPeak(Case):
             )
         raise Mistake(
             "this setting is not near the top.",
-            f"`case.score` should give it {GOAL}. Far fewer than 5% of the settings do that well, "
-            "so luck is a slow way to find one. Look at where the best trials so far lie in each "
-            "list, and let that choose your next trials.",
+            f"Aim for a `case.score` of {GOAL} or more. Far fewer than 5% of the settings do that "
+            "well. Look at where the best trials so far lie in each list, and let that choose "
+            "your next trials. If you are doing so already, go on with shorter lists.",
         )
 
     def debrief(self, answer: dict[str, Any]) -> None:
@@ -153,6 +153,6 @@ class NarrowPeak(Case):
             for knob, values in self._space.items()
         }
         alt = "Six curves of the score. Five fall steeply at one end; the learning rate diverges."
-        title = "Each list has an end that ruins the score"
+        title = "Turned alone from your setting, each knob has a ruinous end"
         with plots.figure(title, alt, len(sweeps), 3.4, sharey=True) as axes:
             pictures.slices(axes, self._space, sweeps, answer, GOAL)

@@ -22,10 +22,16 @@ COLUMNS = (
 # Larger inputs need smaller weights, which the penalty hurts less. But they need a lower rate too.
 PAIR = ("scale of the inputs", "learning rate")
 # These can only do harm. Each runs up to full harm on a wide dial, and to a trace on a narrow one.
-SIDES = (
-    *("rounding of inputs", "cap on inputs", "inputs left blank", "trimming of weights"),
-    *("pruning of weights", "rounding of prices", "cap on prices", "mark-up on prices"),
-)
+SIDES = {
+    "rounding of inputs": "rounded the inputs",
+    "cap on inputs": "put a cap on the inputs",
+    "inputs left blank": "left some inputs blank",
+    "trimming of weights": "rounded the weights towards zero",
+    "pruning of weights": "set small weights to zero",
+    "rounding of prices": "rounded the predicted prices",
+    "cap on prices": "put a cap on the predicted prices",
+    "mark-up on prices": "added a mark-up to the predicted prices",
+}
 NARROW = 0.02
 NOTCH, STEPS, START_RATE = 2.5, 8, 0.55
 MATTERS = 0.05
@@ -83,8 +89,8 @@ class TenDials(Case):
     def __init__(self, name: str, term: str = "") -> None:
         super().__init__(name, term)
         draws = self.draws("dials")
-        self._knobs = dict(zip(DIALS, draws.shuffled(PAIR + SIDES)))
-        self._wide = PAIR + tuple(draws.shuffled(SIDES)[:2])
+        self._knobs = dict(zip(DIALS, draws.shuffled((*PAIR, *SIDES))))
+        self._wide = PAIR + tuple(draws.shuffled(tuple(SIDES))[:2])
         self._penalty = draws.uniform(1.2, 1.6)
         self._values: dict[str, np.ndarray] = {}
         self._start: dict[str, int] = {}
@@ -105,8 +111,8 @@ class TenDials(Case):
     def note(self) -> str:
         return (
             "> We bought a model of house prices. It has ten dials, A to J, each with positions 1 "
-            "to 7, and no manual. Its score is the share of the variance in prices that it "
-            f"explains, and the seller promised {GOAL}. I get {self._try(self._start):.2f}. I have "
+            "to 7, and no manual. Its score runs from 0 (guessing) to 1 (perfect), "
+            f"and the seller promised {GOAL}. I get {self._try(self._start):.2f}. I have "
             "turned every dial through every position, and never gained even 0.01, so I think that "
             "we were cheated. Before I complain, can you do better? And for the manual: which "
             f"dials can move the score by more than {MATTERS}? Which two form a pair, in that the "
@@ -164,12 +170,20 @@ class TenDials(Case):
             "leave another dial on its slope?",
         )
 
+    def _meaning(self, dial: str) -> str:
+        knob, values = self._knobs[dial], self._values[dial]
+        if knob in SIDES:
+            return SIDES[knob]
+        # Any dial may run backwards, and each notch of the learning rate divides it.
+        highest = values.argmin() if knob == "learning rate" else values.argmax()
+        return f"was the {knob}, which was highest at position {POSITIONS[highest]}"
+
     def debrief(self, answer: dict[str, Any]) -> None:
         rows, columns = self._dials(PAIR)
         for dial in self._dials(self._wide):
-            print(f"{dial} was the {self._knobs[dial]}.")
+            print(f"{dial} {self._meaning(dial)}.")
         print("The other six were real knobs too, with ranges too narrow to matter.")
-        print("Weight decay was keeping the weights too small. Larger inputs make up for that,")
+        print("A fixed weight decay kept the weights too small. Larger inputs make up for that,")
         print("but they also lengthen the steps, so training blows up unless the rate falls.")
         print("So only a trial that turned both dials at once could show the way up.")
         grid = [

@@ -76,8 +76,8 @@ def knockout(ax: Axes, losses: np.ndarray, spent: Mapping[int, int], winner: int
             ax.plot(x, y, color=RED, linewidth=2.5, zorder=3, label="the winner")
         else:
             ax.plot(x, y, "-x", color=GREY, linewidth=1, markevery=[-1])
-    ax.plot([], [], "x", color=GREY, label="dropped")
-    ax.set(xscale="log", yscale="log", xlabel="epochs, in one tournament", ylabel="validation loss")
+    ax.plot([], [], "x", color=GREY, label="dropped (many overlap)")
+    ax.set(xscale="log", yscale="log", xlabel="epochs, in one tournament")
     for axis, ticks in ((ax.xaxis, sorted(set(spent.values()))), (ax.yaxis, [0.1, 0.3, 1, 3])):
         axis.set_ticks(ticks, [f"{tick:g}" for tick in ticks])
         axis.set_ticks([], minor=True)
@@ -85,6 +85,7 @@ def knockout(ax: Axes, losses: np.ndarray, spent: Mapping[int, int], winner: int
         left = sum(given >= epochs for given in spent.values())
         ax.text(epochs, 0.075, f"{left} left", ha="center", fontsize="small")
     ax.margins(x=0.1)
+    ax.set_ylabel("validation loss (cut off at 4)")
     ax.set_ylim(0.07, 4)  # a run on its way to diverging would flatten all the others
 
 
@@ -158,7 +159,8 @@ def slices(
         ax.axvline(chosen[knob], color=RED, linewidth=1)
         log_ticks(ax, [values[0], values[-1]])
         ax.tick_params(axis="x", labelrotation=90)
-        ax.set(xlabel=knob, xlim=(values[0], values[-1]), ylim=(goal - 0.2, goal + 0.04))
+        ax.set(xlim=(values[0] / 1.5, values[-1] * 1.5), ylim=(goal - 0.2, goal + 0.04))
+        ax.set_xlabel(f"{knob}\n(log scale)")
     axes[0].figure.align_xlabels()
     axes[0].set_ylabel("score (dashed: the goal;\nupright: your setting)")
 

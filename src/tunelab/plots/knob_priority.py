@@ -26,7 +26,7 @@ def curves(axes: Sequence[Axes], space: Space, repeats: Sequence[ArrayLike], lab
 def accuracies(ax: Axes, groups: Mapping[str, ArrayLike], title: str = "") -> None:
     """One row of runs a name."""
     dots(ax, groups, size=60)
-    ax.set(title=title, xlabel="validation accuracy (a dot a run; bar: mean)", xlim=(0, 1.02))
+    ax.set(title=title, xlabel="validation accuracy (a dot a seed; bar: mean)", xlim=(0, 1.02))
 
 
 def table_shares(axes: Sequence[Axes], shares: Mapping[str, Mapping[str, float]]) -> None:
@@ -63,7 +63,7 @@ def race(ax: Axes, gaps: Mapping[str, np.ndarray], title: str) -> None:
         ax.plot(trials, mean, style, label=name)
         ax.fill_between(trials, mean - doubt, mean + doubt, alpha=0.2, linewidth=0)
     ax.set(title=title, xlabel="trials spent", ylim=(0, 0.21))
-    ax.set_ylabel("mean gap to the best score\n(band: margin of error)")
+    ax.set_ylabel("mean gap to the best score\n(band: how far luck may move it)")
     ax.label_outer()
 
 
@@ -82,6 +82,9 @@ def stalled(ax: Axes, scores: np.ndarray, plan: Space, chosen: Mapping[str, floa
     x, y = (plan[knob].index(chosen[knob]) for knob in ("learning_rate", "momentum"))
     row, column = divmod(int(scores.argmax()), scores.shape[1])
     ax.scatter(x, y, 150, "white", edgecolors="black", zorder=4)
+    for i, j in [(y, x - 1), (y, x + 1), (y - 1, x), (y + 1, x)]:
+        if 0 <= i < scores.shape[0] and 0 <= j < scores.shape[1]:
+            ax.text(j, i, f"{scores[i, j]:.3f}", ha="center", va="center", fontsize=9)
     ax.annotate("", (column, row), (x, y), arrowprops={"arrowstyle": "->", "linewidth": 2})
     ax.set_xlabel(f"learning_rate\n(circle: {scores[y, x]:.3f}; arrow: {scores.max():.3f})")
 

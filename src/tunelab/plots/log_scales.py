@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from tunelab.plots.charts import band, bars, dots, log_ticks
 from tunelab.plots.display import figure
-from tunelab.plots.style import BLUE, GREEN, GREY, RED
+from tunelab.plots.style import BLUE, GREEN, GREY, ORANGE, RED
 
 DRAWS_SHOWN = 60
 GOOD_BAND = (0.001, 0.01)
+GOOD_MEMORIES = (20, 100)
 ACCURACY_LABEL = "validation accuracy\n(median, range of seeds)"
 
 
@@ -81,9 +82,9 @@ def two_axes(rates: ArrayLike, scores: ArrayLike, cleo: np.ndarray, dev: Sequenc
     alt = "On a linear axis the accuracy is a spike at the left edge. On a log axis it is a hill."
     with figure("The same trials: a spike on one axis, a hill on the other", alt, 2) as axes:
         for ax, scale in zip(axes, ["linear", "log"]):
-            band(ax, rates, scores, share=1)
-            ax.plot(cleo, [-0.02] * len(cleo), "|", color=RED, ms=12, mew=2, label="Cleo's rates")
-            ax.plot(dev, [-0.1] * len(dev), "^", color="black", label="Dev's rates")
+            band(ax, rates, scores, share=1, color=GREY)
+            ax.plot(cleo, [-0.02] * len(cleo), "|", color=BLUE, ms=12, mew=2, label="Cleo's rates")
+            ax.plot(dev, [-0.1] * len(dev), "^", color=ORANGE, label="Dev's rates")
             ax.set(xscale=scale, xlabel=f"learning rate, {scale} scale", ylim=(-0.15, 1.3))
             ax.set_yticks([0, 0.5, 1])
         axes[0].set_ylabel(ACCURACY_LABEL)
@@ -108,7 +109,9 @@ def momentum(
     title = "Only the log of 1 − β covers short and long memories alike"
     alt = "Two hills, at different memories. Two samplers crowd below 10; one covers the axis."
     label = "memory, 1 / (1 − β), for β from 0.5 to 0.999"
-    with _above_draws(title, alt, label, draws, [2, 5, 10, 20, 100, 1000]) as (top, _):
+    with _above_draws(title, alt, label, draws, [2, 5, 10, 20, 100, 1000]) as (top, bottom):
+        for ax in (top, bottom):
+            ax.axvspan(*GOOD_MEMORIES, color=GREEN, alpha=0.15, linewidth=0)
         for (rate, found), marker in zip(scores.items(), "os"):
             band(top, memories, found, 1, marker=marker, ms=4, label=f"learning rate {rate:g}")
 
@@ -143,6 +146,9 @@ def hidden_peak(searches: Sequence[tuple[np.ndarray, np.ndarray]], no_decay: np.
             ax.axhline(np.median(no_decay), color=GREY, linestyle="--", label="no decay")
             ax.set(xscale="log", xlabel="weight decay", title=f"from {values[0]:g} to 1")
             ax.set_xticks(np.geomspace(values[0], values[-1], 3))
+        closer, _ = searches[-1]
+        shade = {"color": GREEN, "alpha": 0.15, "linewidth": 0}
+        axes[0].axvspan(closer[0], closer[-1], label="range of the right panel", **shade)
         axes[0].set(ylabel=ACCURACY_LABEL, ylim=(0, 1))
 
 
@@ -157,12 +163,15 @@ def trials(
     alt = "Scores against the learning rate on a log axis. Crosses at the foot mark failed runs."
     with figure(title, alt) as ax:
         if hill:
-            ax.plot(hill[0], np.maximum(hill[1], floor), color=GREY, linewidth=1)
+            ax.plot(hill[0], np.maximum(hill[1], floor), color=GREY, linewidth=1, label="the hill")
         if chosen:
             ax.axvspan(*chosen, color=GREEN, alpha=0.15, linewidth=0, label="your range")
         for (name, (rates, scores)), colour, marker in zip(searches.items(), [RED, BLUE], "so"):
             sound = scores > floor
-            ax.plot(rates[sound], scores[sound], marker, color=colour, label=name)
-            ax.plot(rates[~sound], np.full_like(rates[~sound], floor), "x", color=colour, mew=2)
+            lost = rates[~sound]
+            (marks,) = ax.plot(rates[sound], scores[sound], marker, color=colour)
+            (crosses,) = ax.plot(lost, np.full_like(lost, floor), "x", color=colour, mew=2)
+            # The legend shows a mark that is on the chart.
+            (crosses if lost.size and not sound.any() else marks).set_label(name)
         ax.set(xscale="log", xlabel=f"learning rate (a cross: blew up, or below {floor})")
         ax.set(ylabel="validation score", ylim=(floor - 5, 100))
