@@ -21,6 +21,7 @@ SAMPLES = [(lesson, sample) for lesson in LESSONS for sample in samples(lesson)]
 @functools.cache
 def verdict_on(lesson, step, sample):
     pasted = in_a_cell(sample.source, sample.exercise)
+    np.random.seed(0)  # noqa: NPY002 (some wrong answers draw from the global generator)
     return judge(lesson, step, pasted, hidden=sample.mistake is None)
 
 
