@@ -121,6 +121,13 @@ def test_eleven_bins_beat_a_line_two_do_not_and_gains_level_off():
     assert abs(hundred.mean() - fifty.mean()) < 0.02
 
 
+def test_true_zeros_belong_to_cheap_houses_and_the_marker_to_every_price():
+    quarter = np.digitize(price, np.quantile(price, [0.25, 0.5, 0.75]))
+    assert np.mean(quarter[cars == 0] == 0) > 0.7
+    unknown = quarter[ames["lot_frontage"] == 0]
+    assert np.bincount(unknown, minlength=4).min() > len(unknown) / 8
+
+
 def test_filling_or_flagging_frontage_helps_and_a_flag_makes_the_fill_irrelevant():
     def score(prepare):
         return lesson.scores("lot_frontage", prepare, SEEDS)

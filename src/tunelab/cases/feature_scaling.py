@@ -95,6 +95,13 @@ def _mended(train: Columns, sales: Columns, repairs: Repairs, name: str) -> np.n
     return values
 
 
+def _label(name: str, repairs: Repairs) -> str:
+    """Clipping draws a stripe that could pass for a marker, so a panel says what was done."""
+    mends = repairs.get(name, {})
+    notes = ["tails clipped"] * bool(mends.get("clip")) + ["gaps not drawn"] * ("missing" in mends)
+    return f"{name}\n({', '.join(notes)})" if notes else name
+
+
 def _scores(train: Columns, val: Columns, log_prices: np.ndarray, repairs: Repairs) -> Columns:
     """Each feature's R squared on `val`. Gaps get a flag, so their fill does not matter."""
     found, target = {}, np.log(_converted(train, repairs, "price"))
@@ -280,5 +287,7 @@ class MergedSales(Case):
 
     def _draw(self, title: str, repairs: Repairs) -> None:
         sales = _rows(self._file, self._kept(repairs))
-        features = {name: _mended(sales, sales, repairs, name) for name in FEATURES}
+        features = {
+            _label(name, repairs): _mended(sales, sales, repairs, name) for name in FEATURES
+        }
         charts.by_office(title, features, _converted(sales, repairs, "price"), sales["office"])

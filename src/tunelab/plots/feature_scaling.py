@@ -71,19 +71,37 @@ def remedies(
     price: np.ndarray,
     drawn: Mapping[str, Callable[[np.ndarray, np.ndarray], np.ndarray]],
     results: Arrays,
+    zoom: float | None = None,
 ) -> None:
-    """The fits to log price under some ways to prepare `feature`, and every way's scores."""
+    """The fits to log price under some ways to prepare `feature`, and every way's scores.
+
+    `price` is in thousands of dollars. An inset enlarges the values up to `zoom`.
+    """
     along = np.linspace(feature.min(), feature.max(), 500)
-    alt = f"Log price against {label}, with fitted lines. Beside it, each remedy's scores as dots."
+    alt = f"Price against {label}, with fitted lines. Beside it, each remedy's scores as dots."
     with figure(title, alt, 2) as (left, right):
-        left.scatter(feature, np.log(price), 6, color=GREY, alpha=0.3, linewidth=0)
+        views = [left, left.inset_axes((0.36, 0.1, 0.6, 0.33))] if zoom else [left]
+        for view in views:
+            view.scatter(feature, price, 8, color="darkgrey", alpha=0.6, linewidth=0)
+            view.set_yscale("log")
+            view.minorticks_off()
+            view.xaxis.set_major_formatter("{x:,g}")
         for (name, prepare), line in zip(drawn.items(), ["--", "-", "-."]):
             style = f"C{list(results).index(name)}{line}"  # the colour of its dots
             x, new = (np.c_[np.ones(len(v)), prepare(feature, v)] for v in (feature, along))
-            left.plot(along, new @ np.linalg.lstsq(x, np.log(price))[0], style, label=name)
-        left.set(xlabel=label, ylabel="log price")
+            fitted = np.exp(new @ np.linalg.lstsq(x, np.log(price))[0])
+            for view in views:
+                view.plot(along, fitted, style, label=name)
+        if zoom:
+            views[1].set(xlim=(0, zoom), ylim=(80, 320), xticks=[0, zoom / 2, zoom], yticks=[])
+            views[1].tick_params(labelsize=10)
+            views[1].spines[:].set_visible(True)
+            views[1].set_title("close-up of the crowd", fontsize=10, pad=3)
+        left.set(xlabel=label, ylabel="price, thousands of dollars (log scale)")
+        left.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        left.yaxis.set_major_formatter("{x:,.0f}")
         left.locator_params(axis="x", nbins=4)
-        left.legend(loc="lower right")
+        left.legend(loc="upper left" if zoom else "lower right")
         dots(right, results)
         right.set_xlabel("validation R² (dots: splits; bar: mean)")
 
@@ -101,7 +119,8 @@ def neighbourhoods(actual: Sequence[float], predicted: Mapping[str, Sequence[flo
 
 def by_office(title: str, features: Arrays, price: np.ndarray, offices: np.ndarray) -> None:
     """Price against each feature, with a colour and a shape for each office."""
-    alt = f"Scatter plots of price against {', '.join(features)}, with the offices told apart."
+    names = ", ".join(features).replace("\n", " ")
+    alt = f"Scatter plots of price against {names}, with the offices told apart."
     with figure(title, alt, 3, 5.6, nrows=2, sharey=True) as axes:
         *panels, spare = axes.flat
         for ax, (name, values) in zip(panels, features.items()):
