@@ -109,7 +109,8 @@ def _job(name: str) -> str:
 def _summary(run: models.Run, one_batch: bool) -> str:
     start = f"at {charts.short(run.settings.learning_rate)}: first loss {run.batch_loss[0]:.2f}"
     if run.settings.lr_decay > 1:
-        return f"{start}, and the rate rose to {charts.short(run.rates[-1])}."
+        lowest = charts.lowest_loss(run)
+        return f"{start}, lowest {lowest:.2f}, and the rate rose to {charts.short(run.rates[-1])}."
     if run.diverged:
         return f"{start}, then it diverged."
     score = "accuracy on that batch" if one_batch else "validation accuracy"
@@ -146,8 +147,9 @@ class SickRuns(Case):
         return (
             f"> Four of my digit classifiers will not train at my usual rate of {USUAL_RATE}. Each "
             f"should reach a validation accuracy of {GOAL} in its {EPOCHS} epochs. They come from "
-            "four people's scripts, which scale their gradients very differently, so a rate that "
-            "suits one says nothing about another. I did not check how the data are loaded. "
+            "four people's scripts, which scale their gradients very differently, so a good rate "
+            "may be under a millionth for one and in the thousands for another. I did not check "
+            "how the data are loaded. "
             f"What is wrong with each, and what should I run?\n>\n> Classes: {classes}."
         )
 
@@ -167,7 +169,8 @@ class SickRuns(Case):
     ) -> models.Run:
         """One trial. The other knobs are `lr_decay`, `normalise`, `epochs` and `seed`.
 
-        With `one_batch=True`, it takes 200 steps on the first batch alone.
+        With `one_batch=True`, it takes 200 steps on the first batch alone. In the result,
+        `rates` and `train_loss` have one entry per epoch, and `batch_loss` has one per step.
         """
         job = _job(job)
         knobs = read.fields({}, TRIAL)({"learning_rate": learning_rate, **knobs}, "trial")
@@ -254,9 +257,10 @@ class SickRuns(Case):
         for name, job in self._jobs.items():
             print(f"{name} was {job.fault}. {EVIDENCE[job.fault]}")
             if job.fault in DATA_FAULTS:
-                cured.append(replace(job, split=job.sound).train(SOUND_RATE / job.gain))
+                run = replace(job, split=job.sound).train(SOUND_RATE / job.gain)
+                cured.append(("sound data", run))
             else:
-                cured.append(self._repaired(name, answer[name]))
+                cured.append(("repaired", self._repaired(name, answer[name])))
         names = [f"{name}: {job.fault}" for name, job in self._jobs.items()]
         title = "With your repair, or with sound data, every job trains"
         charts.curves(title, names, list(self.runs.values()), cured)

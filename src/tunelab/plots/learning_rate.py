@@ -18,26 +18,33 @@ def short(rate: float) -> str:
     return f"{float(f'{rate:.2g}'):g}"
 
 
+def lowest_loss(run: Run) -> float:
+    """The lowest of a run's first loss and its epochs' losses, passing over NaN."""
+    return float(np.fmin.reduce(run.train_loss, initial=run.batch_loss[0]))
+
+
 def curves(
-    title: str, names: Sequence[str], runs: Sequence[Run], cured: Sequence[Run] = ()
+    title: str, names: Sequence[str], runs: Sequence[Run], cured: Sequence[tuple[str, Run]] = ()
 ) -> None:
     """One panel a run, with its loss on each batch against the loss of guessing.
 
-    A run whose rate rises is a range test, and is drawn against the rate.
+    A run whose rate rises is a range test, and is drawn against the rate. `cured` has for
+    each panel a few words on what was changed, and the run that followed.
     """
     alt = " ".join(f"{name}: {_in_words(run)}." for name, run in zip(names, runs))
     with figure(title, alt, len(runs), squeeze=False) as (axes,):
         for ax, name, run in zip(axes, names, runs):
             if run.settings.lr_decay > 1:
-                ax.loglog(run.rates, run.train_loss, "o-")
-                ax.set(title=f"{name}\nrange test", xlabel="learning rate")
+                _ramp(ax, run)
+                ax.set_title(f"{name}\nrange test")
             else:
                 _curve(ax, run, RED if cured else BLUE)
                 ax.set_title(f"{name}\nrate {run.settings.learning_rate:.3g}")
             ax.axhline(np.log(len(run.encoding.classes)), color=GREY, linestyle=":")
-        for ax, run in zip(axes, cured):
+        for ax, (cure, run) in zip(axes, cured):
             ax.plot(run.batch_loss, color=BLUE, linewidth=1.2)
-            label = f"cured, at\n{short(run.settings.learning_rate)}"
+            ax.set_ylim(bottom=ax.get_ylim()[0] / 2)  # room for the label
+            label = f"{cure},\nat {short(run.settings.learning_rate)}"
             ax.annotate(label, (0.04, 0.03), xycoords="axes fraction", color=BLUE)
         for ax in axes:
             # At least a decade or two, so that the noise on a flat curve looks as small as it is.
@@ -56,6 +63,16 @@ def _curve(ax: Axes, run: Run, colour: str) -> None:
         side = "top" if last else "bottom"  # clear of the frame, or of the dotted line
         ax.annotate("  then NaN", (last, losses[last] * (1 if last else 1.2)), va=side)
     ax.set(xlabel="step", xlim=(-0.05 * len(losses), len(losses)))
+
+
+def _ramp(ax: Axes, run: Run) -> None:
+    ax.loglog(run.rates, run.train_loss, "o-")
+    overflowed = run.rates[~np.isfinite(run.train_loss)]
+    ending = f"\n(NaN from {short(overflowed[0])})" if len(overflowed) else ""
+    ax.set_xlabel(f"learning rate{ending}")
+    if np.isfinite(run.batch_loss[0]):
+        # Decades of blow-up would flatten the dip that the test is there to find.
+        ax.set_ylim(lowest_loss(run) / 2, 10 * run.batch_loss[0])
 
 
 def _in_words(run: Run) -> str:
@@ -92,24 +109,38 @@ def zigzag(losses: np.ndarray, lowest: float, weights: np.ndarray, best: float) 
 
 def stops(losses: Mapping[float, np.ndarray], steps: Mapping[float, int]) -> None:
     """Each rate's curve, with a dot at the step where it is stopped."""
-    alt = "Four curves, with dots where the test fires. The lower the rate, the higher the dot."
-    with figure("The test calls a crawling run converged", alt) as ax:
+    alt = (
+        "Four curves, with dots where the rule stops them. The lower the rate, the higher the dot."
+    )
+    with figure("The rule calls a crawling run converged", alt) as ax:
         for (rate, curve), style in zip(losses.items(), STYLES):
             ax.semilogx(range(1, len(curve)), curve[1:], style, label=f"rate {rate:g}")
             ax.scatter(steps[rate], curve[steps[rate]], 70, "black", zorder=3)
-        ax.set(xlabel="step (dot: the test fires)", ylabel="training loss", ylim=(0, 2.4))
+        ax.set(
+            xlabel="step (dot: where the rule stops the run)", ylabel="training loss", ylim=(0, 2.4)
+        )
         ax.legend(loc="upper center", ncols=4, columnspacing=1)
 
 
 def ladder(pilots: Sequence[Mapping[float, float]], full: Mapping[float, float]) -> None:
     alt = "Loss falls along the ladder to 0.3. Pilots track the full data, but scatter widely at 1."
     with figure("A tenth of the rows is a good guide, except near the cliff", alt) as ax:
-        for pilot in pilots:
-            ax.semilogy(list(pilot), list(pilot.values()), color=SKY, linewidth=1, alpha=0.35)
+        rates, top = np.array(list(full)), 10
+        losses = np.array([[pilot[rate] for rate in full] for pilot in pilots])
+        # A line to a point off the scale would seem to blow up at a rate that was never run.
+        shown = np.where(losses <= top, losses, np.nan)
+        ax.semilogy(rates, shown.T, color=SKY, linewidth=1, alpha=0.35)
+        for rate, count in zip(rates, np.isnan(shown).sum(axis=0)):
+            if count:
+                ax.plot(rate, top, "^", color=SKY, markersize=10, clip_on=False)
+                ax.annotate(
+                    f"{count} pilots are off the scale   ", (rate, top), ha="right", va="top"
+                )
         ax.plot([], color=SKY, linewidth=1, label=f"{len(pilots)} random tenths")
         ax.plot(list(full), list(full.values()), "o-", color="black", label="all the rows")
         log_ticks(ax, list(full))
-        ax.set(xlabel="learning rate", ylabel="training loss after 20 steps", ylim=(0.04, 10))
+        ax.set(xlabel="learning rate", ylabel="training loss after 20 steps", ylim=(0.04, top))
+        ax.legend(loc="lower left")
 
 
 def range_test(
@@ -124,7 +155,8 @@ def range_test(
         for pick in picks:
             left.axvline(pick, color=RED, linestyle=":", linewidth=1)
         left.set(title="range test (dotted: picks)", ylabel="training loss (one line per seed)")
-        band(right, rungs, accuracy[:, :-1], share=1, marker="o", label=f"{len(tests)} seeds")
+        label = f"median and range\nof {len(tests)} seeds"
+        band(right, rungs, accuracy[:, :-1], share=1, marker="o", label=label)
         right.scatter(picks, accuracy[:, -1], 150, RED, marker="*", zorder=3, label="their picks")
         right.set(title="ladder", ylabel="validation accuracy")
         for ax in (left, right):
