@@ -130,6 +130,10 @@ def test_random_search_scores_a_half_and_the_advantage_of_learning_grows_with_th
     assert win_rate(lesson.tune, searches=500) == pytest.approx(0.75, abs=0.05)
 
 
+def test_climbing_loses_to_random_search_on_a_handful_of_trials():
+    assert win_rate(lesson.tune, budget=4, searches=2000) < 0.48
+
+
 @pytest.mark.parametrize("multivariate", [False, True])
 @pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
 def test_tpe_is_in_the_same_class(multivariate, monkeypatch):

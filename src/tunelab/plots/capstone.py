@@ -62,7 +62,7 @@ def drops(points: Mapping[str, ArrayLike]) -> None:
         ax.axvline(0, color=GREY, linestyle="--", linewidth=1)
         every = np.ravel(list(points.values()))
         beyond = np.sum((every < -3) | (every > 10))
-        key = f"one dot a search, {beyond} off the scale; the bar is the mean"
+        key = f"one dot a search, with {beyond} not shown; the bar is the mean"
         ax.set(
             xlabel=f"logged score minus the reader's, in percentage points\n({key})", xlim=(-3, 10)
         )
@@ -86,7 +86,7 @@ def contest(entrants: Mapping[str, np.ndarray]) -> None:
         for found, row, marker in zip(entrants.values(), [1, 0], "os"):
             ax.errorbar(found.mean(), row, xerr=_margin(found), fmt=marker, capsize=5, ms=9)
         ax.axvline(0.5, color=GREY, linestyle="--", label="random search")
-        ax.axvline(0.6, color=GREY, linestyle=":", label="the top step")
+        ax.axvline(0.6, color=GREY, linestyle=":", label="the bar for beating it")
         ax.set_yticks([1, 0], [f"{name}\n{len(runs)} searches" for name, runs in entrants.items()])
         ax.set_xlabel("win rate against random search ± 2 standard errors")
         ax.set(xlim=(0, 1), ylim=(-0.6, 1.6))
