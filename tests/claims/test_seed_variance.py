@@ -1,6 +1,8 @@
 """Lesson 4's claims hold on other splits and seeds, and for other networks and rivals."""
 
 import functools
+import re
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -194,6 +196,36 @@ def test_intervals_agree_with_scipy():
     assert ours == pytest.approx(tuple(resampled.confidence_interval), abs=0.01)
 
 
+def sound_answer(case):
+    baseline, answer = case.run("baseline", range(80)), {}
+    for who in CLAIMS:
+        gains = case.run(who, range(80)) - baseline
+        these, new = lesson.t_interval(gains, 0.95, lesson.t_quantile), corrected_interval(gains)
+        answer[who] = {"these": these, "new": new, "adopt": new[0] > 0}
+    return answer
+
+
+def test_debrief_tells_each_student_what_became_of_their_own_intervals(capsys):
+    names, escapes, real_misses = [f"reader {number}" for number in range(36)], 0, 0
+    for name in names:
+        case = ThreeClaims(name)
+        answer = sound_answer(case)
+        with mock.patch("tunelab.plots.seed_variance.claims") as chart:
+            case.debrief(answer)
+        stars = chart.call_args.args[1]
+        stories = re.split(r"\n\w+ added ", capsys.readouterr().out)[1:]
+        for who, story in zip(CLAIMS, stories, strict=True):
+            (low, high), noise = answer[who]["new"], story.startswith("random")
+            fooled, missed = noise and answer[who]["these"][0] > 0, not low <= stars[who] <= high
+            assert ("would have adopted noise" in story) == fooled
+            assert ("Yours escaped" in story) == ("planted" in story and not fooled)
+            assert ("is outside" in story) == missed
+            assert ("luck this rare" in story) == (missed and "planted" in story)
+            escapes += "Yours escaped" in story
+            real_misses += missed and not noise
+    assert 0 < escapes < len(names) / 4 and real_misses
+
+
 @pytest.mark.parametrize(
     ("claim", "change", "words"),
     [
@@ -204,17 +236,16 @@ def test_intervals_agree_with_scipy():
         ("Eli", {"new": (0.34, 0.71)}, "ignores the luck of the data"),
         ("Fay", {"these": (-1, -0.9), "new": (-1.1, -0.8)}, "far from the gap"),
         ("Eli", {"these": (-0.4, 1.3), "new": (-0.8, 1.7)}, "these sales is too wide"),
+        ("Eli", {"these": (47.5, 51.1)}, "far from the gap"),
+        ("Eli", {"these": (-1.3, 2.3)}, "these sales is too wide"),
         ("Eli", {"these": (0.499, 0.501)}, "these sales is too narrow"),
         ("Eli", {"new": (-3, 4)}, "new sales is too wide"),
         ("Eli", {"these": (0.4, 0.6), "new": (0.3, 0.7)}, "new sales is too narrow"),
     ],
 )
 def test_case_takes_the_lessons_intervals_and_names_each_mistake(claim, change, words):
-    case, answer = ThreeClaims("worked example"), {}
-    for who in CLAIMS:
-        gains = case.run(who, range(80)) - case.run("baseline", range(80))
-        these, new = lesson.t_interval(gains, 0.95, lesson.t_quantile), corrected_interval(gains)
-        answer[who] = {"these": these, "new": new, "adopt": new[0] > 0}
+    case = ThreeClaims("worked example")
+    answer = sound_answer(case)
     answer[claim] |= change
     verdict = case.verdict(answer)
     assert words in verdict.headline

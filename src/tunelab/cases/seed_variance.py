@@ -1,6 +1,7 @@
 """Lesson 4's case: three claimed improvements, of which one or two are real."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,23 @@ def _lucky_noise(draws: Draws, errors: np.ndarray, rows: int, strength: float) -
     noise, direction = draws.normal(size=rows), errors / np.linalg.norm(errors)
     noise[: len(errors)] += (strength - noise[: len(errors)] @ direction) * direction
     return noise
+
+
+def _remarks(kind: str, entry: dict[str, Any], gain: float) -> Iterator[str]:
+    """What became of one claim's intervals, given its gain on the held-back sales."""
+    planted, (low, high) = kind == "lucky data", entry["new"]
+    if planted:
+        yield "These numbers were planted: about one random column in 100 is as lucky."
+    if kind not in USEFUL and entry["these"][0] > 0:
+        yield "Your interval for these sales is above zero: trusting it would have adopted noise."
+    elif planted:
+        yield "Such luck usually lifts the interval for these sales above zero. Yours escaped."
+    if not low <= gain <= high:
+        yield "The star is outside your interval for new sales: " + (
+            "luck this rare can beat a 95% interval."
+            if planted
+            else "the correction can be too narrow, and the star has luck of its own."
+        )
 
 
 class ThreeClaims(Case):
@@ -119,8 +137,9 @@ class ThreeClaims(Case):
             f"> Our baseline predicts house prices from floor area. We have {ROWS} sales, and a "
             f"seed picks {VAL_ROWS} to validate on. The score is the percentage of the variation "
             f"in prices that a model explains, and the baseline got {runs['baseline'].min():.1f}. "
-            f"Three people have each added one input, and report: {boasts}. I will adopt any "
-            "input that is shown to help on next year's sales, however little, and no other. "
+            f"Three people have each added one input, and report: {boasts}. Each number is from "
+            "one run. I will adopt any input that is shown to help on next year's sales, however "
+            "little, and no other. "
             "How much does each gain on the sales that we have, how much might it gain on new "
             "ones, and which should I adopt?"
         )
@@ -168,35 +187,40 @@ class ThreeClaims(Case):
             raise Mistake(
                 "an interval does not rise.", "Give each as (low, high), to three decimals."
             )
+        gaps, deviations = self._fresh_gains.mean(axis=1), self._fresh_gains.std(axis=1, ddof=1)
+        middles = np.array([found.mean(axis=1) for found in ends.values()])
+        if self.above(np.max(np.abs(middles - gaps) / deviations), OFF_CENTRE):
+            raise Mistake(
+                "an interval is far from the gap that fresh seeds give.",
+                "Both intervals are for the gap, a colleague's score minus the baseline's. Did "
+                "the two face the same splits? Did you use enough seeds, and all of them, not "
+                "just the best?",
+            )
+        # The intervals for these sales come first, because those for new ones are held to them.
+        self._judge_reach("these", widths["these"] / 2 / deviations)
         if (widths["new"] < 1.2 * widths["these"]).any():
             raise Mistake(
                 "an interval for new sales ignores the luck of the data.",
                 "It is hardly wider than the one for these sales, which every seed reuses. Which "
                 "part of its standard error should stay, however many seeds you run?",
             )
-        gaps, deviations = self._fresh_gains.mean(axis=1), self._fresh_gains.std(axis=1, ddof=1)
-        middles = np.array([found.mean(axis=1) for found in ends.values()])
-        if self.above(np.max(np.abs(middles - gaps) / deviations), OFF_CENTRE):
+        self._judge_reach("new", widths["new"] / 2 / deviations)
+
+    def _judge_reach(self, key: str, reach: np.ndarray) -> None:
+        least, most = REACH[key]
+        if self.above(reach.max(), most):
             raise Mistake(
-                "an interval is far from the gap that fresh seeds give.",
-                "The gap is a colleague's score minus the baseline's. Did both face the same "
-                "splits? Did you use enough seeds, and all of them, not just the best?",
+                f"an interval for {key} sales is too wide.",
+                "It should describe the mean of many paired differences, not one run, a few "
+                "runs, or each model's own scores. Print the differences that you used: how "
+                "many are there, and does each come from one seed?",
             )
-        for key, sales in (("these", "these sales"), ("new", "new sales")):
-            reach, (least, most) = widths[key] / 2 / deviations, REACH[key]
-            if self.above(reach.max(), most):
-                raise Mistake(
-                    f"an interval for {sales} is too wide.",
-                    "It should describe the mean of many paired differences, not one run, a few "
-                    "runs, or each model's own scores. Print the differences that you used: how "
-                    "many are there, and does each come from one seed?",
-                )
-            if self.below(reach.min(), least):
-                raise Mistake(
-                    f"an interval for {sales} is too narrow.",
-                    "It claims more than these runs can know. Check its standard error against the "
-                    "number of seeds, and the numbers of training and validation rows.",
-                )
+        if self.below(reach.min(), least):
+            raise Mistake(
+                f"an interval for {key} sales is too narrow.",
+                "It claims more than these runs can know. Check its standard error against the "
+                "number of seeds, and the numbers of training and validation rows.",
+            )
 
     def debrief(self, answer: dict[str, dict[str, Any]]) -> None:
         office, held_back = ((rows.T @ rows)[None] for rows in (self._office, self._held_back))
@@ -206,9 +230,9 @@ class ThreeClaims(Case):
         print("The baseline's score was its worst.")
         for claim, kind in self._kinds.items():
             print(f"{claim} added {(USEFUL | STORIES)[kind]}.")
-            print(f"  On {len(self._held_back):,} held-back sales it gains {gains[claim]:+.2f}.")
-        print("The luckiest random numbers were planted: about one column in 100 is as lucky.")
-        print("Such luck can beat even a corrected 95% interval, so a star may fall outside.")
+            print(f"  On {len(self._held_back):,} held-back sales it gains {gains[claim]:+.3f}.")
+            for remark in _remarks(kind, answer[claim], gains[claim]):
+                print(f"  {remark}")
         charts.claims(
             {claim: (answer[claim]["these"], answer[claim]["new"]) for claim in gains}, gains
         )

@@ -84,7 +84,7 @@ def pairing(a: np.ndarray, rivals: Mapping[str, np.ndarray], intervals: Sequence
         dots(right, {name.replace(" ", "\n"): a - b for name, b in rivals.items()}, size=40)
         right.hlines(np.arange(len(rivals)) + 0.36, *np.transpose(intervals), "black", linewidth=5)
         right.axvline(0, color=GREY, linestyle=":")
-        right.set(xlabel="A minus B, points (thick bar:\n95% interval on these data)")
+        right.set(xlabel="A minus B, points (thin bar: mean;\nthick: 95% interval on these data)")
 
 
 def power(
@@ -115,15 +115,18 @@ def leads(counts: Sequence[int], deals: np.ndarray) -> None:
 
 def claims(intervals: Mapping[str, tuple[Interval, Interval]], gains: Mapping[str, float]) -> None:
     """Each claim's intervals for these sales and for new ones, beside its gain on new ones."""
-    title = "The wider interval is the one that speaks of new sales"
+    title = "Only the wider interval speaks of new sales, and it can miss"
     alt = "For each claim, a short interval, a longer one, and a star at its gain on new sales."
     with figure(title, alt, height=3.6) as ax:
         rows = np.arange(len(intervals))
         these, new = np.transpose(list(intervals.values()), (1, 2, 0))
         ax.hlines(rows - 0.15, *these, SKY, linewidth=9, label="these sales")
         ax.hlines(rows + 0.15, *new, PURPLE, linewidth=3, label="new sales")
+        # A tick at the middle keeps a very short interval in sight.
+        ax.vlines(these.mean(axis=0), rows - 0.27, rows - 0.03, SKY, linewidth=3)
+        ax.vlines(new.mean(axis=0), rows + 0.08, rows + 0.22, PURPLE, linewidth=3)
         ax.plot(list(gains.values()), rows + 0.33, "k*", markersize=12, label="held-back sales")
-        ax.axvline(0, color=GREY, linestyle=":")
+        ax.axvline(0, color=GREY, linestyle=":", zorder=0)
         ax.set_yticks(rows, list(intervals))
         ax.set(xlabel="gain over the baseline, points", ylim=(len(rows) - 0.5, -0.5))
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
