@@ -27,8 +27,10 @@ EVIDENCE = {
     "copies": "`house` repeats, so a held-out row's nearest neighbour was often itself.",
     "groups": "Held-out houses had next-door neighbours to copy; a new neighbourhood has none.",
     "time": "Held-out houses had later ones to copy, which no forecast has.",
-    "none": "Each house is listed once, and a shuffle imitates the job. Only accuracy flattered.",
+    "none": "Nothing leaked. Each house is listed once, and a shuffle imitates the job.",
 }
+# The least balanced accuracy that earns each verdict in the debrief.
+WORTH = {0.65: "a clear gain", 0.55: "a small gain", 0: "no real gain, so do not offer it"}
 
 
 class FlatteringReports(Case):
@@ -145,7 +147,7 @@ class FlatteringReports(Case):
         unsound = [name for name in REPORTS if not self._cites(name, answer[name], leaks=False)]
         if not all(self._cites(name, answer[name], leaks=True) for name in unsound):
             raise Mistake(
-                "an honest score is not that of the trial that it cites.",
+                "an honest score is not the balanced accuracy of the trial that it cites.",
                 "Copy each id from a trial of the same report, with the mean of that trial's "
                 "`.rare` and `.common`. `case.log` lists your trials.",
             )
@@ -171,8 +173,9 @@ class FlatteringReports(Case):
     def debrief(self, answer: dict[str, dict[str, Any]]) -> None:
         for name, report in self._reports.items():
             print(f"{name}, {report.leak}: {EVIDENCE[report.leak]}")
-            if report.honest[0] < 0.55:
-                print("   On the job it is hardly better than never flagging, so do not offer it.")
+            job = round(report.honest[0], 2)
+            worth = next(words for least, words in WORTH.items() if job >= least)
+            print(f"   On the job it scores {job:.2f}, against 0.5 for never flagging: {worth}.")
         print("An honest estimate rests on few rare houses, so it can miss by several points.")
         charts.audit(
             {

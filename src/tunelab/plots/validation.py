@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
+from matplotlib.patches import ConnectionPatch, Patch, Rectangle
 from matplotlib.ticker import PercentFormatter
 from numpy.polynomial.legendre import legval
 from numpy.typing import ArrayLike
@@ -124,17 +124,23 @@ def audit(reports: Mapping[str, Sequence[float]]) -> None:
     """Each report's accuracy, then its shuffled, estimated and true balanced accuracy."""
     alt = "Four marks for each report. Where there is a leak, the honest two lie far to the left."
     marks: dict[str, dict[str, Any]] = {
-        "reported accuracy": dict(marker="X", color=RED),
-        "balanced, shuffled": dict(marker="s", color=ORANGE),
+        "reported accuracy": dict(marker="X", color=RED, zorder=3),
+        "balanced, shuffled": dict(marker="s", color=ORANGE, ms=15),
         "your estimate": dict(marker="o", color=BLUE),
-        "balanced, on the job": dict(marker="|", color="black", ms=14, mew=2),
+        "balanced, on the job": dict(marker="|", color="black", ms=22, mew=2),
     }
     with figure("A split is honest when it is as hard as the job", alt, height=3.8) as ax:
         for scores, (name, style) in zip(zip(*reports.values()), marks.items()):
             ax.plot(scores, list(reports), ls="", label=name, **{"ms": 10} | style)
         ax.axvline(0.5, color=GREY, ls=":", label="balanced, never flagging")
         ax.set(xlabel="score", xlim=(0.4, 1), ylim=(len(reports) - 0.5, -0.5))
-        ax.legend(loc="lower center", bbox_to_anchor=(0.45, 1), ncols=3, columnspacing=0.6)
+        ax.legend(
+            loc="lower center",
+            bbox_to_anchor=(0.45, 1),
+            ncols=3,
+            columnspacing=0.6,
+            markerscale=0.65,
+        )
 
 
 def rounds(ax: Axes, n: int, folds: Sequence[Any]) -> None:
@@ -165,6 +171,11 @@ def nested(outer: Axes, inner: Axes) -> None:
     steps = ["try every setting"] * 3 + ["refit the winner", "score it once"]
     _finish(inner, steps, list(ROLES))
     inner.set(title="Inside round 5: run the search", xticks=[])
+    # A frame and two rays show that the whole panel enlarges the last round.
+    inner.add_patch(Rectangle((-0.1, -0.55), 5.2, 5.1, fill=False, color=GREY, clip_on=False))
+    for start, end in ((3.62, -0.55), (4.38, 4.55)):
+        ray = ConnectionPatch((5, start), (-0.1, end), outer.transData, inner.transData, color=GREY)
+        inner.figure.add_artist(ray)
     for ax in (outer, inner):
         ax.spines[:].set_visible(False)
 
