@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -131,6 +131,16 @@ class Model:
         return np.transpose([*fewer, self.losses(lam)])[:2]
 
 
+class Losses(NamedTuple):
+    """A trial's result, which a notebook shows with its labels."""
+
+    train: float
+    val: float
+
+    def __repr__(self) -> str:
+        return f"(training {self.train:.3f}, validation {self.val:.3f})"
+
+
 class MissedTargets(Case):
     """`targets` holds each model's target, and `run` and `learning_curve` make trials."""
 
@@ -173,12 +183,12 @@ class MissedTargets(Case):
         x = x * np.sqrt(m.unit)
         return data.Split(*(a[rows].copy() for rows in (slice(ROWS), VALIDATION) for a in (x, y)))
 
-    def run(self, model: str, lam: float) -> tuple[float, float]:
+    def run(self, model: str, lam: float) -> Losses:
         """One trial: the training loss and the validation loss, both without the penalty."""
         name, lam = _read_model(model), read_lam(lam, "lam")
         train, val, _ = self._models[name].losses(lam).tolist()
         self.record(model=name, lam=lam, train=train, val=val)
-        return train, val
+        return Losses(train, val)
 
     def learning_curve(self, model: str, lam: float) -> None:
         """Draw and log both losses after training on 10, 20, 40 and 80 rows: four trials."""

@@ -9,9 +9,9 @@ from scipy.stats import kurtosis, norm
 
 from tunelab.plots.charts import band, dots, log_ticks
 from tunelab.plots.display import figure
-from tunelab.plots.style import BLUE, GREY, RED
+from tunelab.plots.style import BLUE, GREEN, GREY, PURPLE, RED
 
-OVER_SAMPLES = "loss (median and middle\nhalf of 20 samples)"
+OVER_SAMPLES = "loss (median and middle\nhalf of 20 runs)"
 
 
 def overfitting(train: ArrayLike, val: ArrayLike) -> None:
@@ -26,8 +26,8 @@ def overfitting(train: ArrayLike, val: ArrayLike) -> None:
 def descent(steps: ArrayLike, losses: Mapping[float, ArrayLike]) -> None:
     alt = "Both curves fall. Without a penalty the loss then climbs; with one it stays down."
     with figure("With enough penalty, the loss stays down", alt) as ax:
-        for (lam, repeats), style in zip(losses.items(), ["-", "--"]):
-            band(ax, steps, repeats, 0.5, label=f"λ = {lam}", ls=style)
+        for (lam, repeats), colour, style in zip(losses.items(), [PURPLE, GREEN], ["-", "-."]):
+            band(ax, steps, repeats, 0.5, label=f"λ = {lam}", color=colour, ls=style)
         log_ticks(ax, [1, 10, 100, 1000])
         ax.set(xlabel="steps", ylabel=f"validation {OVER_SAMPLES}")
 
@@ -53,12 +53,15 @@ def weight_histogram(lams: list[float], weights: np.ndarray, lam: float) -> None
     title = f"At λ = {lam:g}, the weights are {shape}"
     alt = "A histogram of the weights, which narrows and grows a spike as lambda rises."
     with figure(title, alt, height=3.6) as ax:
-        ax.hist(
-            weights[0], edges, density=True, color="0.75", label=f"no penalty{width(weights[0])}"
-        )
+        if lam:
+            label = f"no penalty{width(weights[0])}"
+            ax.hist(weights[0], edges, density=True, color="0.75", label=label)
         ax.hist(w, edges, density=True, alpha=0.7, color=BLUE, label=f"λ = {lam:g}{width(w)}")
-        ax.plot(edges, norm.pdf(edges, scale=w.std()), "k--", label="a bell of that width")
+        ax.plot(
+            edges, norm.pdf(edges, scale=w.std()), "k--", label="a bell as wide as\nthe blue bars"
+        )
         ax.set(xlabel="weight", ylabel="density")
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def u_curve(lams: np.ndarray, train: ArrayLike, val: np.ndarray, picks: Sequence[int]) -> None:
@@ -67,7 +70,7 @@ def u_curve(lams: np.ndarray, train: ArrayLike, val: np.ndarray, picks: Sequence
     with figure("Cross-validation finds the foot of the U", alt, height=4.4) as ax:
         band(ax, lams, val, 0.5, label="validation set")
         band(ax, lams, train, 0.5, label="training set", ls="--")
-        ax.scatter(*picked, color="black", marker="x", label="each sample's pick", zorder=3)
+        ax.scatter(*picked, color="black", marker="x", label="each run's pick", zorder=3)
         log_ticks(ax, list(lams[::4]))
         ax.set(xlabel="← overfitting          λ          underfitting →", ylabel=OVER_SAMPLES)
 
