@@ -12,8 +12,8 @@ from tunelab.notebook.files import MOST_FILES, File, Unreadable, companions
 from tunelab.notebook.lesson import Lesson
 from tunelab.notebook.recover import Work, recover
 from tunelab.notebook.saved import read_cells
+from tunelab.sandbox.forks import prepare
 from tunelab.sandbox.judge import Judge
-from tunelab.sandbox.process import prepare
 from tunelab.shipped import released_lessons, releases
 
 Copy = tuple[File, Work | Unreadable]

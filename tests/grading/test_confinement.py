@@ -227,10 +227,7 @@ def test_systems_that_cannot_fork_grade_alike_and_smuggle_nothing(tmp_path):
     course = ScratchCourse(tmp_path / "course")
     stashes = {name: STASHES[name] for name in ("grid_size", "vary_one")}
     course.hand_in("stashes", LESSON, answered(LESSON, stashes))
-    patch = (
-        "from tunelab.sandbox import process as p\n"
-        "p.CAN_FORK, p.PROCESSES = False, p.multiprocessing.get_context('spawn')"
-    )
+    patch = "from tunelab.sandbox import forks\nforks.CAN_FORK = False\ndel forks._fork"
     graded_with(course, tmp_path, patch, succeeds=True)
     verdicts = outcome(course, "stashes").verdicts
     assert [name for name, each in verdicts.items() if each.state != "right"] == ["vary_one_check"]

@@ -28,10 +28,10 @@ def plain(value: Any) -> Any:
         return {plain(key): plain(item) for key, item in value.items()}
     if kind in (list, tuple) and len(value) <= MOST_ITEMS:
         return kind(map(plain, value))
+    if kind in (np.float64, np.int64, np.bool_):
+        return value.item()
     if isinstance(value, np.random.Generator) or callable(value):
         return value
-    if isinstance(value, np.bool_):
-        return bool(value)
     if isinstance(value, numbers.Integral):
         return int(value)
     if isinstance(value, numbers.Complex) and not value.imag:

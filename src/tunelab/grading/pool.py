@@ -54,11 +54,9 @@ class Pool:
     def __init__(self, root: Path, plan: Plan, workers: int) -> None:
         self.root, confined = root, plan.confined
         self.greeting = base64.b64encode(pickle.dumps(plan)).decode()  # only ever from here
-        # The fork server's socket goes in here, and a socket's path must be short.
-        short = "/tmp" if os.name == "posix" else None
-        self.scratch = tempfile.TemporaryDirectory(
-            "", "tunelab-", short, ignore_cleanup_errors=True
-        )
+        lessons = (lesson for assignment in plan.assignments for lesson in assignment.lessons)
+        self.preparation = [code for lesson in lessons for code in lesson.preparation]
+        self.scratch = tempfile.TemporaryDirectory("", "tunelab-", ignore_cleanup_errors=True)
         inherited = {} if confined else os.environ
         self.environment = {
             **inherited,
@@ -119,7 +117,7 @@ class Pool:
         if core is not None:
             with contextlib.suppress(psutil.Error):
                 psutil.Process(worker.pid).cpu_affinity([core])
-        reply = _ask(worker, self.greeting)
+        reply = _ask(worker, self.preparation) and _ask(worker, self.greeting)
         with contextlib.suppress(InvalidStateError):  # the first reply speaks for all
             self.ready.set_result(reply or NOT_STARTED)
         return worker if reply and "notes" in reply else None

@@ -1,7 +1,6 @@
 """The process that holds the hidden tests. It reads jobs and writes results, one JSON line each."""
 
 import base64
-import contextlib
 import gc
 import json
 import os
@@ -18,10 +17,8 @@ from typing import Any
 from tunelab import CourseError
 from tunelab.grading.scorer import Scorer
 from tunelab.notebook.assignment import Plan
-from tunelab.notebook.lesson import Lesson, source_of, statements_of
 from tunelab.sandbox.confine import system
-from tunelab.sandbox.execute import run_setup
-from tunelab.sandbox.process import prepare
+from tunelab.sandbox.forks import prepare
 from tunelab.sandbox.proof import prove_confinement
 
 
@@ -32,20 +29,8 @@ def _die_with(parent: int) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _imports(lesson: Lesson) -> list[str]:
-    """What can be run once for everyone: a set-up cell, or else the instructor's imports."""
-    if not lesson.misfit:
-        return [lesson.code("setup")]
-    lines = (line for cell in lesson.released["cells"] for line in statements_of(source_of(cell)))
-    return [line.text for line in lines if line.tree.startswith("Import")]
-
-
 def _scorers(plan: Plan) -> dict[str, Scorer]:
-    lessons, confined = [each for one in plan.assignments for each in one.lessons], plan.confined
-    prepare([code for lesson in lessons for code in _imports(lesson)])
-    for lesson in (lesson for lesson in lessons if not lesson.misfit):
-        with contextlib.suppress(Exception):  # while the fork server does the same
-            run_setup(lesson.code("setup"))
+    confined = plan.confined
     if confined:
         prove_confinement(plan.limits)
     scorers = {one.id: Scorer(one, plan) for one in plan.assignments}
@@ -56,8 +41,7 @@ def _scorers(plan: Plan) -> dict[str, Scorer]:
 
 
 def main() -> None:
-    if os.name == "posix":
-        threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
+    parent = os.getppid()
     results = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)  # a stray print must not pass for a result
     jobs = os.fdopen(os.dup(0), encoding="ascii")
@@ -66,6 +50,10 @@ def main() -> None:
     def reply(message: Any) -> None:
         print(json.dumps(message), file=results, flush=True)
 
+    prepare(json.loads(jobs.readline()))
+    if os.name == "posix":
+        threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    reply("forked")  # only now may the hidden tests be sent, even into a buffer
     try:
         scorers = _scorers(pickle.loads(base64.b64decode(json.loads(jobs.readline()))))
     except CourseError as error:

@@ -99,6 +99,14 @@ class Lesson:
     def code(self, *kinds: str) -> str:
         return "\n".join(map(source_of, self.cells(*kinds)))
 
+    @property
+    def preparation(self) -> list[str]:
+        """What can be run once for everyone: a set-up cell, or else the instructor's imports."""
+        if not self.misfit:
+            return [self.code("setup")]
+        lines = (line for cell in self.released["cells"] for line in statements_of(source_of(cell)))
+        return [line.text for line in lines if line.tree.startswith("Import")]
+
     @cached_property
     def functions(self) -> list[str]:
         """The names that students define. Each is also the id of its answer cell."""

@@ -27,7 +27,7 @@ from tunelab.limits import Limits
 from tunelab.sandbox.capture import run_cell
 from tunelab.sandbox.confine import confine, system
 from tunelab.sandbox.execute import run_check, run_setup
-from tunelab.sandbox.process import SETUP_CELLS
+from tunelab.sandbox.forks import run_setup_cells
 from tunelab.sandbox.shell import Shell
 from tunelab.sandbox.watchdog import RUNNING
 from tunelab.sandbox.wire import Disconnected, Wire
@@ -39,14 +39,10 @@ def wrong(values):
 exercise(lambda answer: answer([1, 2]).expect("no edit gives this"))(wrong)
 """
 
-for _code in json.loads(os.environ.get(SETUP_CELLS, "[]")):
-    with contextlib.suppress(Exception):  # the tests' side runs it too, and reports it
-        run_setup(_code)
-_main = sys.modules["__main__"]
+run_setup_cells()
 SHELL = Shell.start()
 BUILT_IN = dict(SHELL.user_ns)
 SHELL.run_cell(REHEARSAL)  # what IPython and the diagnoses set up on first use is set up once
-sys.modules["__main__"] = _main  # until a student's code runs, multiprocessing needs its own
 with contextlib.suppress(Exception):  # `main` reports it, if confinement is wanted
     system()
 gc.freeze()  # a collection in a fork would copy every page that it walks
@@ -103,7 +99,8 @@ def main(connection: Connection, scratch: str, output: str, limits: Limits, conf
     os.environ["TMPDIR"] = os.environ["MPLCONFIGDIR"] = scratch
     sys.path.append(scratch)
     sys.dont_write_bytecode = True
-    sys.modules["__main__"] = SHELL.user_module
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sink = os.open(output, os.O_WRONLY | os.O_CREAT)
     os.dup2(sink, 1)
     os.dup2(sink, 2)

@@ -15,7 +15,8 @@ from tunelab.notebook.program import Program, Programs
 from tunelab.notebook.recover import Work
 from tunelab.notebook.statements import Statement
 from tunelab.sandbox.execute import run_check, run_setup
-from tunelab.sandbox.process import CAN_FORK, Remote, Sandbox
+from tunelab.sandbox.forks import CAN_FORK
+from tunelab.sandbox.process import Remote, Sandbox
 from tunelab.sandbox.wire import Disconnected
 
 BRIEF_SHARE = 0.2  # of the limit, for a statement that the answer is not known to need

@@ -1,13 +1,9 @@
 """The tests' side of a student's process: start it, talk to it, and end it."""
 
 import contextlib
-import json
-import multiprocessing
-import os
 import shutil
-import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,29 +11,9 @@ from tunelab import CourseError
 from tunelab.limits import Limits
 from tunelab.notebook.files import handed_in
 from tunelab.sandbox.confine import NO_CONFINEMENT
+from tunelab.sandbox.forks import started
 from tunelab.sandbox.watchdog import Watchdog
 from tunelab.sandbox.wire import Wire
-
-# macOS can fork too, but its numerical libraries may hang in the child.
-CAN_FORK = sys.platform == "linux"
-PROCESSES: Any = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
-SETUP_CELLS = "TUNELAB_SETUP_CELLS"
-
-
-def prepare(setup_cells: Iterable[str]) -> None:
-    """Have these set-up cells run once, ahead of all the students' processes."""
-    os.environ[SETUP_CELLS] = json.dumps(list(setup_cells))
-    if CAN_FORK:
-        from multiprocessing import forkserver
-
-        PROCESSES.set_forkserver_preload(["tunelab.sandbox.child"])
-        forkserver.ensure_running()
-
-
-def _child(*args: Any) -> None:
-    from tunelab.sandbox import child
-
-    child.main(*args)
 
 
 class Remote:
@@ -50,17 +26,11 @@ class Remote:
             scratch, output = folder / "scratch", folder / "output"
             scratch.mkdir()
             _write(files, scratch)
-            ours, theirs = PROCESSES.Pipe()
-            arguments = (theirs, str(scratch), str(output), limits, confined)
-            child = PROCESSES.Process(target=_child, args=arguments)
-            child.start()
-            theirs.close()
-            for step in (child.close, child.join, ours.close, child.kill):
-                stack.callback(step)
+            pid, ours = stack.enter_context(started(str(scratch), str(output), limits, confined))
             if problem := ours.recv_bytes():
                 raise CourseError(NO_CONFINEMENT.format(problem.decode()))
             self.wire = Wire(ours, shares_tracebacks=False)
-            self.watchdog = Watchdog(child.pid, self.wire, scratch, output, limits, confined)
+            self.watchdog = Watchdog(pid, self.wire, scratch, output, limits, confined)
             self.watchdog.given = len(files), sum(map(len, files.values()))
             stack.callback(self.watchdog.kill)
             self.close = stack.pop_all().close

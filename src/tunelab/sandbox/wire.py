@@ -31,6 +31,7 @@ FAITHFUL = {
     *(int, tuple, frozenset, np.ndarray, np.random.Generator, np.str_, np.ufunc, functools.partial),
     *(types.FunctionType, types.MethodType, types.BuiltinFunctionType, type(np.mean)),
 }
+SCALARS = {np.dtype(code).type for code in "?" + np.typecodes["AllInteger"] + np.typecodes["Float"]}
 Tag = IntEnum("Tag", "TUPLE SET BIG_INT SCALAR ARRAY GENERATOR FUNCTION")
 
 
@@ -134,12 +135,11 @@ class Wire:
     def _tag(self, value: Any) -> Any:
         """msgpack asks for this when it does not know a value's exact type."""
         content: Any
-        is_scalar = isinstance(value, np.generic) and value.dtype.kind in "biuf"
-        self.is_lossy |= not (is_scalar or type(value) in FAITHFUL)
-        value = value if is_scalar or type(value) is tuple else plain(value)
-        if is_scalar:  # it has methods, such as `round`, that a plain number lacks
-            tag, content = Tag.SCALAR, [value.dtype.str, value.tobytes()]
-        elif isinstance(value, (tuple, frozenset)):
+        if type(value) in SCALARS:  # it has methods, such as `round`, that a plain number lacks
+            return msgpack.ExtType(Tag.SCALAR, value.dtype.char.encode() + value.data)
+        self.is_lossy |= type(value) not in FAITHFUL
+        value = value if type(value) is tuple else plain(value)
+        if isinstance(value, (tuple, frozenset)):
             tag, content = Tag.TUPLE if isinstance(value, tuple) else Tag.SET, list(value)
         elif type(value) is int and abs(value) >= 2**63:
             tag, content = Tag.BIG_INT, hex(value)
@@ -156,6 +156,8 @@ class Wire:
         return msgpack.ExtType(tag, self._pack(content))
 
     def _untag(self, depth: int, tag: int, packed: bytes) -> Any:
+        if tag == Tag.SCALAR:  # not packed again, since a list may hold thousands
+            return np.frombuffer(packed[1:], chr(packed[0]))[0]
         content = self._unpack(packed, depth)
         match Tag(tag):
             case Tag.TUPLE:
@@ -164,8 +166,6 @@ class Wire:
                 return frozenset(content)
             case Tag.BIG_INT:
                 return int(content, 16)
-            case Tag.SCALAR:
-                return np.frombuffer(content[1], content[0])[0]
             case Tag.ARRAY:
                 dtype, shape, data = content
                 return np.frombuffer(data, dtype).reshape(shape).copy()  # refuses object arrays
