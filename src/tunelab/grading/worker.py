@@ -50,6 +50,9 @@ def main() -> None:
     def reply(message: Any) -> None:
         print(json.dumps(message), file=results, flush=True)
 
+    if os.name == "posix":  # no fork may write a result, or hide this process's end
+        os.register_at_fork(after_in_child=results.close)
+        os.register_at_fork(after_in_child=jobs.close)
     prepare(json.loads(jobs.readline()))
     if os.name == "posix":
         threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
