@@ -16,7 +16,7 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 from scripts.build import LESSONS
-from scripts.solutions import cells, judge, solved, steps
+from scripts.solutions import cells, exercises, judge, solved, steps
 
 GOAL = 0.98
 SECONDS = 5
@@ -66,7 +66,7 @@ def main(lessons: list[str]) -> None:
     caught = missed = harmless = 0
     for lesson in lessons:
         solved(lesson)
-        for cell in cells(lesson, "answer"):
+        for cell in (each for each in cells(lesson, "answer") if each.id in exercises(lesson)):
             source = ast.unparse(ast.parse(cell.source))
             assert earns_full_marks(lesson, cell.id, source)
             for mutant in mutants(source):

@@ -41,7 +41,6 @@ def _scorers(plan: Plan) -> dict[str, Scorer]:
 
 
 def main() -> None:
-    parent = os.getppid()
     results = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)  # a stray print must not pass for a result
     jobs = os.fdopen(os.dup(0), encoding="ascii")
@@ -50,12 +49,11 @@ def main() -> None:
     def reply(message: Any) -> None:
         print(json.dumps(message), file=results, flush=True)
 
-    if os.name == "posix":  # no fork may write a result, or hide this process's end
-        os.register_at_fork(after_in_child=results.close)
-        os.register_at_fork(after_in_child=jobs.close)
-    prepare(json.loads(jobs.readline()))
     if os.name == "posix":
-        threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+        threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
+        for pipe in (jobs, results):  # no fork may write a result, or hide this process's end
+            os.register_at_fork(after_in_child=pipe.close)
+    prepare(json.loads(jobs.readline()))
     reply("forked")  # only now may the hidden tests be sent, even into a buffer
     try:
         scorers = _scorers(pickle.loads(base64.b64decode(json.loads(jobs.readline()))))
