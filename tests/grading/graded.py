@@ -51,14 +51,16 @@ def grid_size(*lines):
 def _running(course):
     return [
         process
-        for process in psutil.process_iter(["environ", "status", "cmdline"])
+        for process in psutil.process_iter(["environ", "status", "cmdline", "ppid"])
         if (process.info["environ"] or {}).get("PWD") == str(course.root)
         and process.info["status"] != psutil.STATUS_ZOMBIE
     ]
 
 
 def workers_in(course):
-    return [process for process in _running(course) if process.info["cmdline"] == COMMAND]
+    """Without their forks, which have the same command line."""
+    family = [each for each in _running(course) if each.info["cmdline"][1:] == COMMAND[1:]]
+    return [each for each in family if each.info["ppid"] not in {other.pid for other in family}]
 
 
 def processes_in(course, patience=10):

@@ -53,7 +53,7 @@ def main() -> None:
         threading.Thread(target=_die_with, args=(os.getppid(),), daemon=True).start()
         for pipe in (jobs, results):  # no fork may write a result, or hide this process's end
             os.register_at_fork(after_in_child=pipe.close)
-    prepare(json.loads(jobs.readline()))
+    prepare(json.loads(jobs.readline()), from_self=True)
     reply("forked")  # only now may the hidden tests be sent, even into a buffer
     try:
         scorers = _scorers(pickle.loads(base64.b64decode(json.loads(jobs.readline()))))

@@ -1,6 +1,6 @@
 """Start students' processes: as forks of one that is ready, or afresh where that is not possible.
 
-multiprocessing's own fork server is a new Python, which would import every library a second time.
+multiprocessing's own fork server is always a new Python, and does more work for each fork.
 """
 
 import contextlib
@@ -19,20 +19,30 @@ from tunelab.sandbox.execute import run_setup
 
 # macOS can fork too, but its numerical libraries may hang in the child.
 CAN_FORK = sys.platform == "linux"
+FRESH = multiprocessing.get_context("spawn")
 SETUP_CELLS = "TUNELAB_SETUP_CELLS"
 
 _server: Connection | None = None
 
 
-def prepare(setup_cells: Sequence[str]) -> None:
-    """Run these cells ahead. Students' code can read all that this process holds by then."""
+def prepare(setup_cells: Sequence[str], from_self: bool = False) -> None:
+    """Have these cells run once, ahead of all the students' processes.
+
+    `from_self` saves a second import of every library, but students' code can then read all that
+    this process holds. It is only for a new process: a kernel, say, cannot be forked.
+    """
     global _server
     os.environ[SETUP_CELLS] = json.dumps(setup_cells)
-    if CAN_FORK:
-        run_setup_cells()
-        _server, theirs = multiprocessing.Pipe()
-        with theirs:
+    if not CAN_FORK:
+        return
+    _server, theirs = multiprocessing.Pipe()
+    with theirs:
+        if from_self:
+            run_setup_cells()
             _fork(_server, _serve, theirs)
+        else:
+            FRESH.Process(target=_serve, args=(theirs,), daemon=True).start()
+            run_setup_cells()  # while the server does the same
 
 
 def run_setup_cells() -> None:
@@ -54,9 +64,7 @@ def started(*arguments: Any) -> Iterator[tuple[int, Connection]]:
                 ending.callback(server.recv)
                 ending.callback(server.send, pid)
             else:
-                child = multiprocessing.get_context("spawn").Process(
-                    target=_child, args=(theirs, *arguments)
-                )
+                child = FRESH.Process(target=_child, args=(theirs, *arguments))
                 child.start()
                 pid = child.pid
                 for step in (child.close, child.join, child.kill):
