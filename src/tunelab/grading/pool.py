@@ -36,6 +36,7 @@ ENVIRONMENT = {
     "NBGRADER_EXECUTION": "autograde",
 }
 COMMAND = [sys.executable, "-P", "-c", "from tunelab.grading.worker import main; main()"]
+STARTING = threading.RLock()  # or a worker that starts as its pool closes would be left behind
 NOT_STARTED = {"problem": "the grading process did not start; see above"}
 WORKER_DIED = asdict(Outcome(unreadable="it crashed the grader twice"))
 
@@ -101,19 +102,19 @@ class Pool:
         self.orders.put(None)  # for the next thread
 
     def _start(self, core: int | None) -> "subprocess.Popen[str] | None":
-        if not self.close.alive:
-            return None
-        pipe = subprocess.PIPE
-        worker = subprocess.Popen(
-            COMMAND,
-            stdin=pipe,
-            stdout=pipe,
-            text=True,
-            cwd=self.root,
-            env=self.environment,
-            start_new_session=True,
-        )
-        self.processes.append(worker)
+        with STARTING:
+            if not self.close.alive:
+                return None
+            worker = subprocess.Popen(
+                COMMAND,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+                cwd=self.root,
+                env=self.environment,
+                start_new_session=True,
+            )
+            self.processes.append(worker)
         if core is not None:
             with contextlib.suppress(psutil.Error):
                 psutil.Process(worker.pid).cpu_affinity([core])
@@ -163,6 +164,7 @@ def _clean_up(
     scratch: tempfile.TemporaryDirectory,
 ) -> None:
     orders.put(None)
-    for worker in workers:
-        _end(worker)
+    with STARTING:
+        for worker in workers:
+            _end(worker)
     scratch.cleanup()
