@@ -134,6 +134,16 @@ def test_progress_outlives_a_hang_and_a_crash(tmp_path):
     assert "2 seconds" in lines[1] and "crashed" in lines[2]
 
 
+def test_ctrl_c_stops_progress_in_one_line(tmp_path):
+    ctrl_c = "def grid_size(space):\n  import os\n  os.killpg(0, 2)\n  while True: os.getpid()"
+    (tmp_path / FIRST).write_bytes(as_bytes(answered(LESSONS[0], {"grid_size": ctrl_c})))
+    # A test run in the background ignores Ctrl-C, and so would its children.
+    listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    command = [sys.executable, "-c", f"{listen}; import tunelab.cli as c; c.main()", "progress"]
+    result = subprocess.run([*command, tmp_path], capture_output=True, start_new_session=True)
+    assert result.stderr.strip() == b"tunelab: stopped"
+
+
 def test_what_a_lesson_imports_never_loads_nbgrader():
     code = (
         "import sys; from tunelab.guide.outline import outlines; "

@@ -199,8 +199,12 @@ def parser() -> argparse.ArgumentParser:
 def main() -> None:
     # A console that cannot show a name or a tick must not end the command.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # jsonschema would spend a second on this optional parser, for formats that Jupyter never uses.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     args = parser().parse_args()
     try:
         args.run(args)
     except (CourseError, OSError) as error:
         sys.exit(f"tunelab: {error}")
+    except KeyboardInterrupt:
+        sys.exit("tunelab: stopped")
