@@ -79,12 +79,14 @@ setup: $(OWN_ENV:=/has-tools)
 
 # uv installs the same packages many times as fast. It does not read pip's settings, such as a
 # university's mirror, so pip takes over if it fails.
-install = .venv/bin/uv pip install --quiet --python .venv $(2) --editable $(1) \
-	|| .venv/bin/python -m pip install --quiet --editable $(1)
+install = .venv/bin/uv pip install --quiet --python .venv $(2) pip --editable $(1) \
+	|| $(call own_pip,--editable $(1))
+own_pip = { .venv/bin/python -m venv .venv && .venv/bin/python -m pip install --quiet $(1); }
 
+# venv takes as long to add pip as uv takes for everything, so Python's own pip is tried first.
 .venv/has-course: pyproject.toml
-	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet uv
+	$(PYTHON) -m venv --without-pip .venv
+	$(PYTHON) -m pip --python .venv install --quiet uv 2>/dev/null || $(call own_pip,uv)
 	$(call install,.)
 	touch $@
 

@@ -11,7 +11,7 @@ from statistics import median
 from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks.grading import autograde, scratch, without_experiments
-from benchmarks.timing import Row
+from benchmarks.timing import Row, free_port
 from scripts.made_up_class import LESSON
 from scripts.scratch_course import ScratchCourse, answered
 
@@ -23,8 +23,7 @@ WAYS = ["by the formgrader's button", "by its API, with no page opened", "by the
 @contextmanager
 def formgrader(course: ScratchCourse) -> Iterator[Callable[..., bytes]]:
     """A function that asks a running formgrader for a page or, given data, posts to it."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port, token = probe.getsockname()[1], secrets.token_hex()
+    port, token = free_port(), secrets.token_hex()
 
     def ask(page: str, data: bytes | None = None) -> bytes:
         address = f"http://127.0.0.1:{port}/formgrader/{page}"
