@@ -1,5 +1,6 @@
 import sys
 
+import pytest
 from hypothesis import settings
 
 # These run the confined grader, which needs Linux.
@@ -12,3 +13,8 @@ if sys.platform != "linux":
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and (mark := item.get_closest_marker("windows_lacks")):
+        pytest.skip(f"Windows lacks {mark.args[0]}")

@@ -134,7 +134,7 @@ def test_progress_outlives_a_hang_and_a_crash(tmp_path):
     assert "2 seconds" in lines[1] and "crashed" in lines[2]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups")
+@pytest.mark.windows_lacks("process groups")
 def test_ctrl_c_stops_progress_in_one_line(tmp_path):
     ctrl_c = "def grid_size(space):\n  import os\n  os.killpg(0, 2)\n  while True: os.getpid()"
     (tmp_path / FIRST).write_bytes(as_bytes(answered(LESSONS[0], {"grid_size": ctrl_c})))

@@ -1,10 +1,8 @@
 """One lesson's way through the exchange and back, by clicking, with the course as configured."""
 
-import sys
 import uuid
 
 import nbformat
-import pytest
 from playwright.sync_api import expect
 
 from scripts.scratch_course import ScratchCourse, answered
@@ -12,8 +10,6 @@ from tests.grading.graded import FULL, LESSON, workers_in
 
 SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 COMMENT = "Say which range you would try."
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no exchange")
 
 
 def open_tab(page, lab, name):

@@ -95,6 +95,7 @@ def test_a_stamp_from_the_exchange_is_late_only_if_it_surely_is(room, stamp, lat
     assert room.standing()["ann"].late == late
 
 
+@pytest.mark.windows_lacks("colons in file names")
 def test_zip_collects_stamps_are_in_utc(room):
     download = room.root / "downloaded" / LESSON / "archive"
     download.mkdir(parents=True)

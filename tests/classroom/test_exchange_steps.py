@@ -7,6 +7,8 @@ from nbgrader.utils import find_owner
 
 LESSON = "03-log-scales"
 
+pytestmark = pytest.mark.windows_lacks("the exchange")
+
 
 def submit(room, day, text, student="ann"):
     stamp = f"2026-10-{day:02} 12:00:00.000001 UTC"

@@ -115,6 +115,7 @@ def test_a_release_that_is_not_the_assignment_is_refused(homework, path, text, c
     assert cause in homework.refusal("pack", "homework")
 
 
+@pytest.mark.windows_lacks("the exchange")
 def test_the_courses_own_delimiters_count_in_a_pack_and_in_the_exchange(course):
     course.configure("c.ClearHiddenTests.begin_test_delimeter = 'GEHEIM'")
     write(course.root / "release/02-second/02-second.ipynb", "# GEHEIM\nassert 1")
@@ -122,6 +123,7 @@ def test_the_courses_own_delimiters_count_in_a_pack_and_in_the_exchange(course):
     assert "02-second holds" in course.nbgrader("release_assignment", "02-second", succeeds=False)
 
 
+@pytest.mark.windows_lacks("the exchange")
 def test_the_exchange_hands_out_everything_with_no_dead_link(homework):
     write(homework.root / "release/01-first/01-first.ipynb", closing_cell("02-second").source)
     for id in ("01-first", "homework"):

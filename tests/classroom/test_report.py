@@ -4,6 +4,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import nbformat
+import pytest
 
 from scripts.scratch_course import answered, as_bytes, blank
 from scripts.solutions import cells
@@ -19,6 +20,8 @@ from tests.classroom.graded_class import graded as graded
 from tests.classroom.graded_class import week as week
 from tests.grading.graded import FULL, LESSON, RIGHT_GRID_SIZE, grid_size, outcome
 from tunelab.classroom.report import histogram
+
+pytestmark = pytest.mark.windows_lacks("a sandbox")
 
 
 def test_report(week):
