@@ -11,9 +11,9 @@ from statistics import median
 from urllib.request import ProxyHandler, Request, build_opener
 
 from benchmarks.grading import autograde, scratch, without_experiments
-from benchmarks.timing import Row, free_port
+from benchmarks.timing import Row
 from scripts.made_up_class import LESSON
-from scripts.scratch_course import ScratchCourse, answered
+from scripts.scratch_course import ScratchCourse, answered, free_port
 
 SECONDS_TO_FIND_A_STUDENT = 3
 REPEATS = 3

@@ -17,8 +17,9 @@ from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 
-from benchmarks.timing import Row, free_port
+from benchmarks.timing import Row
 from scripts.build import ROOT
+from scripts.scratch_course import free_port
 
 WITH_PIP = "5762f47"
 REPEATS = 3

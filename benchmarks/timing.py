@@ -1,6 +1,5 @@
-"""One line of the timing table, and what it takes to measure one."""
+"""One line of the timing table, and the stopwatch."""
 
-import socket
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -23,8 +22,3 @@ def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]

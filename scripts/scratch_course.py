@@ -6,6 +6,7 @@ import io
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sysconfig
 from collections.abc import Mapping
@@ -44,6 +45,11 @@ def answered(lesson: str, answers: Mapping[str, str] | None = None) -> NotebookN
             cell.source = MARKER_LINE.sub("", original.source)
         cell.source = (answers or {}).get(cell.id, cell.source)
     return notebook
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class ScratchCourse:

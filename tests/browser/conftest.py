@@ -16,6 +16,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from scripts.scratch_course import free_port
+
 PATIENCE = 180  # seconds, which only a failure or a very busy machine uses up
 SCRIPTS = sysconfig.get_path("scripts")
 CHROMIUM_FLAGS = [
@@ -84,11 +86,6 @@ def start_lab(browser, tmp_path_factory):
             pytest.fail(f"JupyterLab did not start:\n{lab.log.read_text()}")
 
         yield start
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def environment(home, port, token, stock):
