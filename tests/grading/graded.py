@@ -63,9 +63,9 @@ def workers_in(course):
     return [each for each in family if each.info["ppid"] not in {other.pid for other in family}]
 
 
-def processes_in(course, patience=10):
+def processes_in(course):
     """Live processes that grading started, once they have had a moment to end."""
-    for _ in range(patience * 10):
+    for _ in range(100):
         if not (found := _running(course)):
             break
         time.sleep(0.1)

@@ -9,7 +9,16 @@ import nbformat
 import pytest
 
 from scripts.scratch_course import ScratchCourse, answered
-from tests.grading.graded import FULL, LESSON, gradebook, grid_size, outcome, processes_in, totals
+from tests.grading.graded import (
+    FULL,
+    LESSON,
+    gradebook,
+    grid_size,
+    outcome,
+    processes_in,
+    totals,
+    workers_in,
+)
 
 AUTOGRADE = ("nbgrader", "autograde", LESSON)
 WRONG = grid_size("return 1")
@@ -44,17 +53,19 @@ def marks(course, student):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_same_command_finishes_an_interrupted_batch(course, stop):
-    course.configure("c.Autograder.limits = dict(seconds=2)")
+    # s3 holds the batch until the signal comes, however slow the machine is.
+    course.configure("c.Autograder.limits = dict(seconds=300)")
     answers = [{}, WRONG, {}, grid_size("import time; time.sleep(1000)"), {}, WRONG]
     for number, answer in enumerate(answers):
         course.hand_in(f"s{number}", LESSON, answered(LESSON, answer))
     with course.start(*AUTOGRADE) as process:
-        next(line for line in process.stdout if "[2/6]" in line)
-        assert processes_in(course, patience=1)
+        next(line for line in process.stdout if "[3/6]" in line)
+        workers = workers_in(course)
         process.send_signal(stop)
-    assert process.returncode and not outcome(course, "s5")
+    assert workers and process.returncode and not outcome(course, "s5")
     assert not processes_in(course)
-    assert "[1/6]" not in course.run(*AUTOGRADE)
+    course.hand_in("s3", LESSON, answered(LESSON, WRONG))
+    assert "[1/3] s3" in course.run(*AUTOGRADE)
     assert totals(course) == {f"s{n}": FULL - 2 * bool(a) for n, a in enumerate(answers)}
 
 
