@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import pytest
@@ -10,6 +11,9 @@ if sys.platform != "linux":
     collect_ignore += [
         f"classroom/test_{name}.py" for name in ("one_score", "odd_places", "upgrade")
     ]
+
+# A shell ignores Ctrl-C in a job that it starts with `&`, and the commands under test inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
