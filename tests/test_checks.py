@@ -1,6 +1,9 @@
 """The machinery under every check: comparing, copying, and what the student is shown."""
 
 import copy
+import itertools
+import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.strategies import plain_data
-from tunelab.checks import CheckFailed, exercise, same
+from tunelab.checks import CheckFailed, exercise, knob_priority, same
 from tunelab.checks.values import MOST_CHARACTERS, describe, plain
 
 
@@ -51,10 +54,33 @@ def test_a_count_that_is_off_by_one_is_wrong(count):
 def test_right_answer_gets_a_tick_and_never_writes_to_stderr(capsys):
     def noisy(values):
         print(np.log(0), file=__import__("sys").stderr)
-        return (2 * value for value in values)
+        return [2 * value for value in values]
 
     double(noisy)
     assert capsys.readouterr() == ("-inf\n✓ double: doubles.\n", "")
+
+
+def test_an_iterator_keeps_its_tick_and_is_told_that_experiments_need_a_list(capsys):
+    def lazy(values):
+        yield from (2 * value for value in values)
+
+    double(lazy)
+    tick, advice, *_ = capsys.readouterr().out.splitlines()
+    assert tick == "✓ double: doubles." and "an iterator (`generator`)" in advice
+
+
+@pytest.mark.parametrize(
+    ("function", "lists"),
+    [
+        (lambda space: len(list(itertools.product(*space.values()))), True),
+        (lambda space: sum(1 for _ in product(*space.values())), True),
+        (lambda space: math.prod(map(len, space.values())), False),
+    ],
+)
+def test_counting_a_grid_by_listing_it_keeps_its_tick_and_is_told_so(capsys, function, lists):
+    knob_priority.grid_size(function)
+    said = capsys.readouterr().out
+    assert said.startswith("✓") and ("lists every setting" in said) == lists
 
 
 def test_not_attempted_is_one_line():

@@ -21,6 +21,10 @@ Known = tuple[Any, str, str]
 Later = Callable[[], "Result"]  # a call that is made only if its result is needed
 Errors = type[Exception] | tuple[type[Exception], ...]
 COMMON = (-2, -1, 0, 1, 1.5, 2, 3)
+READ_ONCE = (
+    "Before you go on: it returns an iterator (`{}`), which is empty once it has been read. "
+    "The experiments need to keep the items, so collect them with `list(...)`."
+)
 
 
 class either:
@@ -148,6 +152,7 @@ class Answer:
         self.name, self.function, self.guards_input = name, function, guards_input
         self.latest: Result | None = None
         self.calls = 0
+        self.advice = ""  # shown under the tick: right, but the experiments will stumble on it
         self.watch = watched if is_students(function) else contextlib.nullcontext
 
     def __call__(self, *args: Any, **kwargs: Any) -> Result:
@@ -175,7 +180,8 @@ class Answer:
         self.calls += 1
         try:
             with self.watch():
-                result = replace(result, value=plain(self.function(*own_args, **own_kwargs)))
+                returned = self.function(*own_args, **own_kwargs)
+                result = replace(result, value=plain(returned))
         except CheckFailed:
             raise
         except NotImplementedError:
@@ -206,6 +212,9 @@ class Answer:
         if self.guards_input and not same((own_args, own_kwargs), plain((args, kwargs)), 0, 0):
             detail = f"{result.call} left its input altered, so the caller's data is damaged."
             raise Mistake("an argument is changed in place.", f"{detail}\nWork on a copy.")
+        parts = returned if isinstance(returned, (tuple, list)) else [returned]
+        if lazy := next((type(part) for part in parts if isinstance(part, Iterator)), None):
+            self.advice = READ_ONCE.format(lazy.__name__)
         self.latest = result
         return result
 

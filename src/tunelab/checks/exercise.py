@@ -44,7 +44,7 @@ class Exercise:
             # A further step plays whole matches, which are too long to replay for each edit.
             examine = self.examine if self.name == self.function_name else None
             self._run(partial(diagnose, failure, examine), answer)
-        print(*Verdict("right", shown).lines(self.name))
+        print(*Verdict("right", shown, answer.advice).lines(self.name), sep="\n")
 
     def hidden(self, function: Callable[..., Any]) -> Callable[[Callable[[Answer], None]], None]:
         """A decorator that runs a hidden test at once, and reveals only its docstring."""

@@ -1,11 +1,20 @@
 """Visible checks for lesson 1."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 
 from tunelab.checks import Answer, Mistake, Result, either, exercise, recorded
 from tunelab.checks.logs import Setting, logged_settings
+from tunelab.checks.watch import is_students
+
+
+def _lists_the_grid(function: Any) -> bool:
+    """Read from the code, since a grid large enough to show it would exhaust the memory."""
+    names = function.__code__.co_names if is_students(function) else ()
+    is_imported = bool(names) and function.__globals__.get("product") is itertools.product
+    return "product" in names and (is_imported or "itertools" in names)
 
 
 @exercise
@@ -23,6 +32,11 @@ def grid_size(answer: Answer) -> str:
     )
     result.forbid(type(result.value) is float, "the count is a float.", "It must be an integer.")
     answer({"depth": [1, 2, 3]}).expect(3)
+    if _lists_the_grid(answer.function):
+        answer.advice = (
+            "Before you go on: it lists every setting in order to count them. The next cell's grid "
+            "has ten million, which can fill your memory. Can you count without listing?"
+        )
     return "counts the grid for one, two and four knobs."
 
 
