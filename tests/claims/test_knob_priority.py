@@ -14,6 +14,7 @@ from tunelab import data, models
 from tunelab.cases.knob_priority import DIALS, GOAL, POSITIONS, TenDials
 
 lesson = solved("01-knob-priority")
+ADA = dict(depth=3, width=64, dropout=0.1, weight_decay=1e-4, epochs=20, learning_rate=1e-4)
 SEEDS = range(10, 14)
 NETWORKS = [{}, {"activation": "tanh"}, {"depth": 2}, {"init": "xavier"}]
 each_network = pytest.mark.parametrize(("seed", "network"), list(zip(SEEDS, NETWORKS)))
@@ -34,16 +35,14 @@ def shares(scores):
 
 
 def test_small_network_with_a_good_rate_beats_a_big_one_with_a_bad_rate():
-    ada = dict(depth=3, width=128, dropout=0.1, weight_decay=1e-4, epochs=20, learning_rate=1e-4)
     for seed in SEEDS:
-        big, small = lesson.accuracies([ada, dict(width=16, learning_rate=0.3)], seed)
+        big, small = lesson.accuracies([ADA, dict(width=16, learning_rate=0.3)], seed)
         assert big < 0.3 and small > 0.9
 
 
 def test_a_better_rate_alone_repairs_the_big_network():
-    ada = dict(depth=3, width=128, dropout=0.1, weight_decay=1e-4, epochs=20, learning_rate=0.1)
-    for seed in SEEDS[:2]:
-        assert lesson.accuracies([ada], seed)[0] > 0.9
+    for seed in SEEDS:
+        assert lesson.accuracies([ADA | {"learning_rate": 0.1}], seed)[0] > 0.9
 
 
 @each_network
