@@ -212,7 +212,7 @@ class Answer:
         if self.guards_input and not same((own_args, own_kwargs), plain((args, kwargs)), 0, 0):
             detail = f"{result.call} left its input altered, so the caller's data is damaged."
             raise Mistake("an argument is changed in place.", f"{detail}\nWork on a copy.")
-        parts = returned if isinstance(returned, (tuple, list)) else [returned]
+        parts = returned if isinstance(returned, tuple) else [returned]
         if lazy := next((type(part) for part in parts if isinstance(part, Iterator)), None):
             self.advice = READ_ONCE.format(lazy.__name__)
         self.latest = result

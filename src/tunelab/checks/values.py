@@ -27,7 +27,7 @@ def plain(value: Any) -> Any:
     if kind is dict:
         return {plain(key): plain(item) for key, item in value.items()}
     if kind in (list, tuple) and len(value) <= MOST_ITEMS:
-        return kind(map(plain, value))
+        return kind(value if SCALARS.issuperset(map(type, value)) else map(plain, value))
     if kind in (np.float64, np.int64, np.bool_):
         return value.item()
     if isinstance(value, np.random.Generator) or callable(value):
