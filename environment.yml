@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - alembic>=1.7
   - beautifulsoup4>=4.12
   - ipython>=8.18
   - ipywidgets>=8.1

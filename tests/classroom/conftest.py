@@ -159,16 +159,14 @@ def pytest_itemcollected(item):
 @pytest.fixture(scope="session")
 def blank_gradebook(tmp_path_factory):
     path = tmp_path_factory.mktemp("blank") / "gradebook.db"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("nbgrader.api.get_alembic_version", lambda: "test")
-        with Gradebook(f"sqlite:///{path}", "tunelab") as gradebook:
-            gradebook.add_assignment("04-seed-variance")
-            gradebook.add_assignment(LESSON)
-            gradebook.add_notebook(LESSON, LESSON)
-            for cell, points in POINTS.items():
-                kind = "markdown" if cell == "judgement" else "code"
-                gradebook.add_grade_cell(cell, LESSON, LESSON, max_score=points, cell_type=kind)
-            gradebook.add_solution_cell("judgement", LESSON, LESSON)
+    with Gradebook(f"sqlite:///{path}", "tunelab") as gradebook:
+        gradebook.add_assignment("04-seed-variance")
+        gradebook.add_assignment(LESSON)
+        gradebook.add_notebook(LESSON, LESSON)
+        for cell, points in POINTS.items():
+            kind = "markdown" if cell == "judgement" else "code"
+            gradebook.add_grade_cell(cell, LESSON, LESSON, max_score=points, cell_type=kind)
+        gradebook.add_solution_cell("judgement", LESSON, LESSON)
     return path
 
 

@@ -1,7 +1,9 @@
 """A course that commit 5762f47 graded and marked. upgrade/make_course.py says how it was made."""
 
 import shutil
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 from scripts.scratch_course import ScratchCourse
@@ -41,3 +43,13 @@ def test_every_point_mark_and_comment_is_kept(tmp_path, capsys, monkeypatch):
 
     shutil.copytree(tmp_path / "submitted", "download", ignore=shutil.ignore_patterns(".*"))
     assert "5 unchanged" in room.run("collect", LESSON, "download")
+
+
+def test_a_new_gradebook_has_the_version_that_nbgrader_would_give_it(tmp_path):
+    def version(course):
+        course.run("nbgrader", "db", "student", "add", "ann")
+        with closing(sqlite3.connect(course.root / "gradebook.db")) as gradebook:
+            return gradebook.execute("SELECT version_num FROM alembic_version").fetchall()
+
+    ours, stock = ScratchCourse(tmp_path / "ours"), ScratchCourse(tmp_path / "stock", stock=True)
+    assert version(ours) == version(stock) != []

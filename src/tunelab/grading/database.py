@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import nbgrader.api
 from nbgrader.api import Gradebook, InvalidEntry
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import DBAPIError, SAWarning
 from tornado.log import app_log
@@ -28,8 +30,18 @@ def default_url(course: CourseDirectory) -> str:
 CourseDirectory._db_url_default = default_url  # type: ignore[assignment]
 
 
+def schema_version() -> str:
+    from alembic.script import ScriptDirectory  # only a new gradebook needs it
+
+    return str(ScriptDirectory(ALEMBIC_DIR).get_current_head())
+
+
+# nbgrader asks the `alembic` command, which takes seconds to import all of nbgrader again.
+nbgrader.api.get_alembic_version = schema_version
+
+
 def put_alembic_on_path() -> None:
-    """A new gradebook runs `alembic`, which is off the PATH unless the environment is activated."""
+    """`nbgrader db upgrade` runs `alembic`, which is on the PATH only in an active environment."""
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.get_exec_path():
         os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), scripts])
@@ -50,7 +62,6 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 @contextmanager
 def open_gradebook(course: CourseDirectory) -> Iterator[Gradebook]:
-    put_alembic_on_path()
     app_log.addFilter(_is_news)
     warnings.filterwarnings("ignore", category=SAWarning, module="nbgrader")
     try:
