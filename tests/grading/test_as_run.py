@@ -81,6 +81,7 @@ MESSY = {
     "filled-by-a-call-under-a-slow-cell": inserted(
         solved(USES_SCALE), "grid_size", SLOW, "SCALE = {}\ndef fill(d): d['by'] = 1\nfill(SCALE)"
     ),
+    "garbage-is-collected": solved(grid_size("import gc; assert gc.isenabled()", RIGHT)),
     "slower-in-all-than-one-call-may-be": solved(grid_size("import time; time.sleep(1.1)", RIGHT)),
     "f-strings": solved(grid_size("print(f\"{'\xa0'.join(space)} {'🎉\u200d'}\")", RIGHT)),
     "await": solved(

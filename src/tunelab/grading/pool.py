@@ -35,7 +35,9 @@ ENVIRONMENT = {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "NBGRADER_EXECUTION": "autograde",
 }
-COMMAND = [sys.executable, "-P", "-c", "from tunelab.grading.worker import main; main()"]
+# Imports make little garbage, and looking for it takes a fifth of their time.
+START = "import gc; gc.disable(); from tunelab.grading.worker import main; main()"
+COMMAND = [sys.executable, "-P", "-c", START]
 STARTING = threading.RLock()  # or a worker that starts as its pool closes would be left behind
 NOT_STARTED = {"problem": "the grading process did not start; see above"}
 WORKER_DIED = asdict(Outcome(unreadable="it crashed the grader twice"))

@@ -36,7 +36,6 @@ def _scorers(plan: Plan) -> dict[str, Scorer]:
     scorers = {one.id: Scorer(one, plan) for one in plan.assignments}
     if confined:
         system().limit_memory(4096)  # a student chooses the arguments of a test's callbacks
-    gc.freeze()  # or each full collection would walk all the libraries again
     return scorers
 
 
@@ -54,6 +53,8 @@ def main() -> None:
         for pipe in (jobs, results):  # no fork may write a result, or hide this process's end
             os.register_at_fork(after_in_child=pipe.close)
     prepare(json.loads(jobs.readline()), from_self=True)
+    gc.freeze()  # or each full collection would walk all the libraries again
+    gc.enable()  # `pool.START` turned it off
     reply("forked")  # only now may the hidden tests be sent, even into a buffer
     try:
         scorers = _scorers(pickle.loads(base64.b64decode(json.loads(jobs.readline()))))

@@ -46,6 +46,7 @@ SHELL.run_cell(REHEARSAL)  # what IPython and the diagnoses set up on first use 
 with contextlib.suppress(Exception):  # `main` reports it, if confinement is wanted
     system()
 gc.freeze()  # a collection in a fork would copy every page that it walks
+gc.enable()  # a grading worker starts without it
 
 
 class Session:
