@@ -512,6 +512,22 @@ def retrains_everything(retrain, log, k, seeds):
     return max(finalists, key=lambda setting: np.mean([retrain(setting, s) for s in seeds]))
 
 
+@wrong("confirm", "negative scores")
+def best_mean_starts_at_zero(retrain, log, k, seeds):
+    ranked = sorted(log, key=lambda t: t[1], reverse=True)
+    finalists = []
+    for setting, _ in ranked:
+        if setting not in finalists:
+            finalists.append(setting)
+    finalists = finalists[:k]
+    means = [np.mean([retrain(s, seed) for seed in seeds]) for s in finalists]
+    best, top = finalists[0], 0
+    for s, m in zip(finalists, means):
+        if m > top:
+            best, top = s, m
+    return best
+
+
 @wrong("confirm", "not the ones given")
 def seeds_from_zero(retrain, log, k, seeds):
     finalists = [setting for setting, _ in sorted(log, key=lambda trial: -trial[1])[:k]]

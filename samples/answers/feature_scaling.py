@@ -54,6 +54,12 @@ def eigenvalues_of_x(x):
     return values.max() / values.min()
 
 
+@wrong("condition_number", "does not ask for")
+def adds_an_epsilon(x):
+    e = np.linalg.eigvalsh(x.T @ x / len(x))
+    return e.max() / (e.min() + 1e-8)
+
+
 @wrong("condition_number", "wrong way round")
 def rows_by_rows(x):
     return np.linalg.cond(x @ x.T)
@@ -148,6 +154,21 @@ def scale_first(x_train, method):
 @wrong("fit_scaler", "each row")
 def along_rows(x_train, method):
     return x_train.mean(1), x_train.std(1)
+
+
+@wrong("fit_scaler", "taken for constant")
+def close_is_constant(x_train, method):
+    lo, hi = x_train.min(axis=0), x_train.max(axis=0)
+    if method == "max":
+        shift, scale = np.zeros(x_train.shape[1]), np.abs(x_train).max(axis=0)
+    elif method == "min-max":
+        shift, scale = lo, hi - lo
+    elif method == "mean":
+        shift, scale = x_train.mean(axis=0), hi - lo
+    else:
+        shift, scale = x_train.mean(axis=0), x_train.std(axis=0)
+    constant = np.isclose(lo, hi)
+    return np.where(constant, 0.0, shift), np.where(constant, 1.0, scale)
 
 
 @wrong("fit_scaler", "whole array")
@@ -249,6 +270,14 @@ def clips_train(train, values, share):
 @wrong("clip_tails", "two things are in the wrong order")
 def high_first(train, values, share):
     return np.clip(values, *np.quantile(train, [1 - share, share]))
+
+
+@wrong("clip_tails", "does not ask for")
+def no_share_no_clipping(train, values, share):
+    if share == 0:
+        return values.copy()
+    low, high = np.quantile(train, [share, 1 - share])
+    return np.clip(values, low, high)
 
 
 @wrong("clip_tails", "shares themselves")

@@ -68,6 +68,19 @@ def score_first(objective, space):
     return [(objective(setting), setting) for setting in settings]
 
 
+@wrong("grid_search", "missing from the log")
+def drops_a_score_of_zero(objective, space):
+    import itertools
+
+    log = []
+    for v in itertools.product(*space.values()):
+        s = dict(zip(space, v))
+        score = objective(s)
+        if score:
+            log.append((s, score))
+    return log
+
+
 @wrong("grid_search", "reordered")
 def sorts_the_knobs(objective, space):
     settings = [{}]
@@ -246,7 +259,7 @@ def log_of_q(q, confidence):
     return int(np.ceil(np.log(1 - confidence) / np.log(q)))
 
 
-@wrong("trials_needed", "a number is rounded in the wrong way")
+@wrong("trials_needed", "an exact fit gets one trial too many")
 def floor_plus_one(q, confidence):
     return int(np.log(1 - confidence) / np.log(1 - q)) + 1
 
@@ -295,6 +308,16 @@ def neighbours_only(scores):
 @wrong("best_so_far", "never leaves NaN")
 def compares_with_nan(scores):
     return [max(np.nan, *scores[: i + 1]) for i in range(len(scores))]
+
+
+@wrong("best_so_far", "a best of 0")
+def zero_is_no_record(scores):
+    out, record = [], None
+    for x in scores:
+        if not np.isnan(x) and (not record or x > record):
+            record = x
+        out.append(np.nan if record is None else record)
+    return out
 
 
 @wrong("best_so_far", "the result is of the wrong kind")
@@ -477,11 +500,28 @@ def until_none_is_left(objective, settings, epochs):
     return settings[0]
 
 
+@wrong("trials_needed", "never 1")
+def counts_from_two(q, confidence):
+    n = 2
+    while 1 - (1 - q) ** n < confidence:
+        n += 1
+    return n
+
+
 @wrong("trials_needed", "nothing is returned")
 def gives_up_at_a_thousand(q, confidence):
     for n in range(1, 1000):
         if 1 - (1 - q) ** n >= confidence:
             return n
+
+
+@wrong("random_search", "equal chances")
+def rounds_a_uniform_position(objective, space, budget, rng):
+    log = []
+    for _ in range(budget):
+        s = {k: v[round(rng.uniform(0, len(v) - 1))] for k, v in space.items()}
+        log.append((s, objective(s)))
+    return log
 
 
 @wrong("random_search", "past the end")

@@ -302,6 +302,13 @@ def best_starts_at_zero(objective, start, plan, budget):
     return log
 
 
+@wrong("variance_share", "a sum and a mean")
+def effect_not_averaged(effect, scores):
+    if scores.max() == scores.min():
+        return 0
+    return np.sum(effect**2) / np.var(scores)
+
+
 @wrong("variance_share", "equal rows")
 def tests_for_equal_rows(effect, scores):
     if np.all(scores == scores[0]):

@@ -619,6 +619,19 @@ def restarts(x, y, learning_rate, decay, batch_size, epochs):
     return losses
 
 
+@wrong("loss_history", "stops when the loss blows up")
+def stops_at_infinity(x, y, learning_rate, steps):
+    w = np.zeros(x.shape[1])
+    losses = []
+    for _ in range(steps + 1):
+        errors = x @ w - y
+        losses.append(np.mean(errors**2) / 2)
+        if not np.isfinite(losses[-1]):
+            break
+        w = w - learning_rate * x.T @ errors / len(x)
+    return np.array(losses)
+
+
 @wrong("loss_history", "being overwritten")
 def one_weight_at_a_time(x, y, learning_rate, steps):
     n, d = x.shape
@@ -641,6 +654,18 @@ def leaves_out_the_last_loss(curve):
     if curve[-10:-1].mean() > start / 2:
         return "crawling"
     return "healthy"
+
+
+@wrong("decayed_sgd", "an epoch late")
+def decays_an_epoch_late(x, y, learning_rate, decay, batch_size, epochs):
+    w, rate, losses = np.zeros(x.shape[1]), learning_rate, []
+    for epoch in range(epochs):
+        for i in range(0, len(x), batch_size):
+            xb, yb = x[i : i + batch_size], y[i : i + batch_size]
+            w = w - rate * xb.T @ (xb @ w - yb) / len(xb)
+        losses.append(np.mean((x @ w - y) ** 2) / 2)
+        rate = learning_rate * decay**epoch
+    return np.array(losses)
 
 
 @wrong("decayed_sgd", "evened out")

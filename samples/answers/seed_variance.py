@@ -256,6 +256,15 @@ def sums(a, b, confidence, resamples, rng):
     return np.quantile(gaps, [0.5 - confidence / 2, 0.5 + confidence / 2])
 
 
+@wrong("bootstrap_gap", "last pair is never drawn")
+def never_the_last_pair(a, b, confidence, resamples, rng):
+    d = a - b
+    n = len(d)
+    means = [d[rng.integers(0, n - 1, n)].mean() for _ in range(resamples)]
+    tail = (1 - confidence) / 2
+    return np.quantile(means, tail), np.quantile(means, 1 - tail)
+
+
 @wrong("bootstrap_gap", "step is done that the statement does not ask for")
 def distances(a, b, confidence, resamples, rng):
     gaps = rng.choice(abs(a - b), (resamples, len(a))).mean(axis=1)

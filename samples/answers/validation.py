@@ -79,7 +79,7 @@ def draws_each_fold(n, k, rng):
     return [rng.choice(n, n // k, replace=False) for _ in range(k)]
 
 
-@wrong("k_fold", "`rng` makes no difference to the result")
+@wrong("k_fold", "only shuffles what is already chosen")
 def shuffles_after_cutting(n, k, rng):
     return [rng.permutation(fold) for fold in np.array_split(np.arange(n), k)]
 

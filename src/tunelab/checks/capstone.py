@@ -357,12 +357,12 @@ def edges(answer: Answer) -> str:
 def confirm(answer: Answer) -> str:
     calls = []
     fresh = {1: [-5, -5, -5], 2: [-1, -9, -2], 3: [-3, -3, -3], 4: [0, 0, 0], 5: [-3, -3, -3]}
-    fresh[6] = [-8, -8, -8]
+    fresh[6], lift = [-8, -8, -8], 0
 
     def retrain(setting: Setting, seed: int) -> float:
         """gives a made-up score for each value of a and each seed."""
         calls.append((setting["a"], seed))
-        return fresh[setting["a"]][seed % 3]
+        return fresh[setting["a"]][seed % 3] + lift
 
     def run(trials: list[tuple[int, float]], k: int, seeds: list[int]) -> tuple[Result, set[int]]:
         calls.clear()
@@ -372,7 +372,8 @@ def confirm(answer: Answer) -> str:
         result.forbid(is_repeated, "a setting is retrained twice with one seed.", why)
         return result, {a for a, _ in calls}
 
-    result, finalists = run([(4, -50), (1, 30), (3, 10), (2, 20), (6, 15)], 4, [6, 7, 8])
+    trials: list[tuple[int, float]] = [(4, -50), (1, 30), (3, 10), (2, 20), (6, 15)]
+    result, finalists = run(trials, 4, [6, 7, 8])
     costly = "Each extra finalist costs a run per seed."
     result.forbid(len(finalists) == 5, "more than `k` settings are retrained.", costly)
     lowest = "a = 4 had the lowest score in the log, yet it was retrained."
@@ -381,6 +382,11 @@ def confirm(answer: Answer) -> str:
     result.forbid({seed for _, seed in calls} != {6, 7, 8}, *OTHER_SEEDS)
     wanted = sorted(itertools.product([1, 2, 3, 6], [6, 7, 8]))
     result.require(sorted(calls) == wanted, "a = 1, 2, 3 and 6 each retrained with every seed")
+    if not result.matches({"a": 3}):
+        lift = 10
+        minus = "Here every fresh score is below 0. Does your best so far start too high for that?"
+        is_right_above_zero = run(trials, 4, [6, 7, 8])[0].matches({"a": 3})
+        result.forbid(is_right_above_zero, "negative scores are mishandled.", minus)
     result.expect(
         {"a": 3},
         ({"a": 6}, "the lowest mean wins the final.", "A score is not a loss: higher is better."),

@@ -65,6 +65,8 @@ def fit_scaler(answer: Answer) -> str:
         result.expect(([0.0, float(at), 0.0, 0.0], [1.0, float(by), 1.0, 1.0]), constant)
     hidden = (..., "rounding hides a constant column.", "Its deviation comes out just above zero.")
     answer(np.full((3, 1), 0.1), "z-score").expect(([0.0], [1.0]), hidden)
+    varies = ([0], [1]), "a column that varies is taken for constant.", "Its values differ by 2."
+    answer(np.array([[1e6], [1e6 + 2]]), "min-max").expect(([1e6], [2.0]), varies)
     return "all four methods are right, and constant columns are left alone."
 
 
@@ -181,7 +183,8 @@ def sound_rows(answer: Answer) -> str:
         ([0, 1, 1, 1], "the last copy is kept, not the first.", "A repeat follows its original."),
     )
     order = ([1, 0], "the order within a row is ignored.", "These are two different houses.")
-    answer(np.array([[1.0, 2.0], [2.0, 1.0]]), np.zeros(2), np.full(2, 9.0)).expect([1, 1], order)
+    mirrored = np.array([[1.0, 2.0], [2.0, 1.0]])
+    answer(mirrored, np.zeros(2), np.full(2, 9.0)).expect([True, True], order)
     limit = (..., "a value on a limit is rejected.", "The ends count: a garage size of 0 is real.")
     answer(np.array([low, high]), low, high).expect([True, True], limit)
     result = answer(np.array([[1.0, 2.0, np.nan], [1.0, 2.0, 3.0]]), np.zeros(3), np.full(3, 9.0))

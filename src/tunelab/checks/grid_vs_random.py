@@ -26,8 +26,8 @@ def grid_search(answer: Answer) -> str:
     is_sorted = [setting["b"] for setting in tried] == [0.5, 0.5, -1.0, -1.0]
     result.forbid(is_sorted, "the knobs are reordered.", "Keep the order that `space` has.")
     result.expect([(dict(rule=r, depth=2, b=b), b) for r in space["rule"] for b in space["b"]])
-    result, _ = _search(answer, lambda setting: nan if setting["a"] > 5 else 0.5, {"a": [9, 1]})
-    result.expect([({"a": 9}, nan), ({"a": 1}, 0.5)])
+    result, _ = _search(answer, lambda setting: nan if setting["a"] > 5 else 0.0, {"a": [9, 1]})
+    result.expect([({"a": 9}, nan), ({"a": 1}, 0.0)])
     return "tries every setting once and in order, for one to three knobs, and logs a NaN too."
 
 
@@ -81,6 +81,13 @@ def random_search(answer: Answer) -> str:
     reached = f"48 draws reached {len(seen)} of the 4 settings. Can a list's last value come up?"
     result.forbid(len(seen) < 4, "some settings are never drawn.", reached)
     require_rng(search)
+    # Of 800 fair draws from three values, one takes 42% less than once in a million times.
+    threes = {knob: [0, 1, 2] for knob in "abcdefgh"}
+    result, tried = _search(answer, lambda setting: 0, threes, 100, np.random.default_rng(0))
+    values = np.array([[*setting.values()] for setting in tried])
+    shares = np.array([np.mean(values == value) for value in threes["a"]])
+    uneven = f"The value {shares.argmax()} came up {shares.max():.0%} of the time, not a third."
+    result.forbid(shares.max() > 0.42, "a list's values do not have equal chances.", uneven)
     return "spends the budget, draws each knob on its own, and can be repeated from a seed."
 
 
@@ -95,9 +102,12 @@ def trials_needed(answer: Answer) -> str:
         ((1, 693), "`confidence` stands in for the chance of a miss.", "The two add up to 1."),
         ((2, 1), "`q` stands in for the chance of a miss.", "`q` is the chance of a hit."),
     )
-    exact = (2, "an exact fit gets one trial too many.", "A chance equal to `confidence` will do.")
+    exact = "an exact fit gets one trial too many.", "A chance equal to `confidence` will do."
+    never_one = "the answer is never 1.", "A single trial can be enough."
     answer(0.001, 0.65).expect(1050)
-    answer(0.5, 0.5).expect(1, exact)
+    answer(0.5, 0.5).expect_both(
+        lambda: answer(0.5, 0.75), (1, 2), ((2, 3), *exact), ((2, 2), *never_one)
+    )
     return "gives the fewest trials that are enough, for wide targets and narrow ones."
 
 
@@ -118,6 +128,8 @@ def best_so_far(answer: Answer) -> str:
     made_up = invented, "the curve starts from a made-up score.", "It is NaN until there is one."
     late = ..., "a log that starts with NaN is mishandled.", "The first real score is the best."
     answer([nan, nan, -3.0, -1.0]).expect([nan, nan, -3.0, -1.0], made_up, late)
+    unset = [0, -1], "a best of 0 is taken for no score yet.", "In an `if`, 0 counts as false."
+    answer([0.0, -1.0]).expect([0.0, 0.0], unset)
     return "never falls, passes over diverged trials, and invents no score."
 
 

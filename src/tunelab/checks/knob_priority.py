@@ -78,14 +78,14 @@ def main_effect(answer: Answer) -> str:
 
 @exercise
 def variance_share(answer: Answer) -> str:
-    share, fewer = np.array([0.8, 108 / 143]), np.array([3 / 4, 11 / 12])
-    samples = either(2 * share, fewer * share, 2 * fewer * share)
+    share, fewer = np.array([0.8, 32 / 143]), np.array([3 / 4, 11 / 12])
+    samples = either([2, 1.5] * share, fewer * share, [2, 1.5] * fewer * share)
     answer(np.array([-2.0, 2.0]), np.array([[0.0, 2.0], [4.0, 6.0]])).expect_both(
-        lambda: answer(np.array([-0.3, 0.3]), np.arange(12).reshape(2, 3, 2) / 10),
+        lambda: answer(np.array([-0.2, 0.0, 0.2]), np.arange(12).reshape(2, 3, 2) / 10),
         share,
         (share**0.5, "standard deviations are compared, not variances.", "Only variances add up."),
         (samples, "a variance divides by n - 1.", "Here both divide by their number of entries."),
-        (share / [2, 6], "sums of squares are compared, not means.", "The arrays differ in size."),
+        (share / [2, 4], "sums of squares are compared, not means.", "The arrays differ in size."),
         steps="the effect's variance is 4, and that of all the scores is 5.",
     )
     answer(np.array([-1.0, 1.0]), np.array([3.0, 5.0])).expect(1.0)

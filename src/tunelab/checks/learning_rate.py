@@ -27,6 +27,9 @@ def loss_history(answer: Answer) -> str:
     )
     answer(x, y, 3.0, 3).expect([10.0, 34.0, 130.0, 514.0])
     answer(x, y, 0.5, 0).expect([10.0])
+    if blown := answer.attempt(OverflowError, x, y, 1e100, 4):  # Python's own floats raise
+        whole = "Four steps give five losses, even if some are infinite."
+        blown.forbid(len(blown.value) < 5, "the curve stops when the loss blows up.", whole)
     return "records the start and every step, whether the loss falls or grows."
 
 
@@ -196,7 +199,11 @@ def decayed_sgd(answer: Answer) -> str:
         steps="the batches are rows 0 and 1, then row 2. The weight goes to 2.25, then 7.125.",
     )
     x, y = np.ones((2, 1)), np.array([8.0, 4.0])
-    answer(x, y, 0.5, 0.5, 1, 2).expect(
+    result, late = answer(x, y, 0.5, 0.5, 1, 2), losses(4, 5, 5.3125)
+    if result.matches(late[:2]) and answer(x, y, 0.5, 0.5, 1, 3).matches(late):
+        why = "The second epoch should already have a lower rate."
+        raise result.mistake("the decay starts an epoch late.", why, losses(4, 4.75))
+    result.expect(
         losses(4, 4.75),
         (losses(4, 5), "the rate never decays.", "The second epoch's steps are as long as before."),
         (losses(4, 4.46875), "the rate decays after every step.", "It would soon vanish."),

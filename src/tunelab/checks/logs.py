@@ -40,4 +40,8 @@ def require_rng(draw: Callable[[Any], Result], view: Callable[[Any], Any] = list
     repeat = "The same seed gave two results, so nobody could repeat yours. Is it from `np.random`?"
     vary = "Two seeds gave the same result. Is anything drawn, and by the generator passed in?"
     results[0].forbid(not same(first, again), "the draws do not come from `rng`.", repeat)
-    results[0].forbid(same(first, other, 1e-12), "`rng` makes no difference to the result.", vary)
+    if same(first, other, 1e-12):
+        only_order = not same(results[0].value, results[2].value, 1e-12)
+        order = "Two seeds picked the same items, in another order. The pick itself must be random."
+        results[0].forbid(only_order, "`rng` only shuffles what is already chosen.", order)
+        raise results[0].mistake("`rng` makes no difference to the result.", vary)

@@ -106,6 +106,8 @@ def bootstrap_gap(answer: Answer) -> str:
     # On the same draws from many distinct values, another confidence must move the ends.
     varied = partial(answer, np.log(np.arange(2.0, 42.0) + np.pi), np.zeros(40))
     bottom = (1, 1), "both ends come from the bottom of the distribution.", percent
+    if result.matches((1, 1)) and answer(b + [7, 1, 1], b, 0.98, 2000, rng).matches((1, 7)):
+        raise result.mistake("the last pair is never drawn.", "Its lead of 7 counts too.", (1, 7))
     result.expect((1.0, 7.0), bottom, ((1, 6.88), *singles))
     wide, narrow = (varied(share, 20, np.random.default_rng(3)) for share in (0.95, 0.5))
     narrow.mistake_if(wide.value, "`confidence` is ignored.", "0.95 gives the same interval.")
@@ -164,7 +166,7 @@ def winners_lead(answer: Answer) -> str:
         (((97, 90), (9, 4)), "these are scores, not leads.", "A lead is measured from the mean."),
         (others, "the winner is left out of the mean.", "The mean is over all of the seeds."),
     )
-    tie = ((0.2, 0.2), "a tie does not go to the first seed.", "The test scores must have no say.")
+    tie = ((0.2, 0.2), "a tie does not go to the first seed.", "Here the last two seeds tie.")
     answer(np.array([0.2, 0.8, 0.8]), np.array([0.1, 0.5, 0.6])).expect((0.2, 0.1), tie)
     answer(np.array([0.9]), np.array([0.7])).expect((0.0, 0.0))
     return "chooses on validation alone, and measures the lead on both sets."

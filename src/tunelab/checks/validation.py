@@ -126,7 +126,7 @@ def select_and_refit(answer: Answer) -> str:
     setting.expect({"degree": 2}, (..., "negative scores are mishandled.", minus))
     score.expect(-3.5)
     model.expect([2, 10, 5])
-    tie = ({"degree": 2}, "a tie goes to the later setting.", "It should keep the simpler model.")
+    tie = ({"degree": 2}, "a tie goes to the later setting.", "Both have a mean of 2 here.")
     run([1, 3], [2, 2])[0].expect({"degree": 1}, tie)
     for part, due in zip(run([1], [2], [7]), ({"degree": 3}, 7.0, [3, 10, 5])):
         part.expect(due)

@@ -99,8 +99,8 @@ def _trials(program: Program, examine: Examine, failure: CheckFailed, haste: int
             if program.runs * haste >= MOST_RUNS or program.steps * haste >= MOST_STEPS:
                 break
             reach = program.reach(examine, changes)
-            is_vague = reach == math.inf and headline in table("edits.other")
-            if is_vague and _is_needless(program, examine, node):
+            is_vague = headline in table("edits.other") or isinstance(node, ast.Break)
+            if reach == math.inf and is_vague and _is_needless(program, examine, node):
                 yield reach, NEEDLESS, f"{program.quote(node)}\nDoes the statement ask for this?"
             if reach > 1:
                 why = slip["why"].format(ast.unparse(node).splitlines()[0])
@@ -112,9 +112,11 @@ def _trials(program: Program, examine: Examine, failure: CheckFailed, haste: int
 def _is_needless(program: Program, examine: Examine, node: ast.AST) -> bool:
     """Whether the check passes without this line or term, which an edit may have disabled."""
     line = next(each for each in (node, *program.around(node)) if isinstance(each, ast.stmt))
-    is_step = isinstance(line, (ast.Assign, ast.AugAssign, ast.Expr))
-    cuts: list[Change] = [(line, ast.parse("pass").body)] if is_step else []
-    cuts += [(node, node.left)] if isinstance(node, ast.BinOp) else []
+    is_step = isinstance(line, (ast.Assign, ast.AugAssign, ast.Expr, ast.Break))
+    is_special_case = isinstance(line, ast.If) and isinstance(line.body[0], ast.Return)
+    cuts: list[Change] = [(line, ast.parse("pass").body)] if is_step or is_special_case else []
+    if isinstance(node, ast.BinOp):
+        cuts += [(term, term.left) for term in ast.walk(node) if isinstance(term, ast.BinOp)]
     return any(program.reach(examine, [cut]) == math.inf for cut in cuts)
 
 
