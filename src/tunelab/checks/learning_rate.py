@@ -27,7 +27,8 @@ def loss_history(answer: Answer) -> str:
     )
     answer(x, y, 3.0, 3).expect([10.0, 34.0, 130.0, 514.0])
     answer(x, y, 0.5, 0).expect([10.0])
-    if blown := answer.attempt(OverflowError, x, y, 1e100, 4):  # Python's own floats raise
+    # Python's own floats, and some libraries, refuse an infinite result.
+    if blown := answer.attempt((OverflowError, ValueError), x, y, 1e100, 4):
         whole = "Four steps give five losses, even if some are infinite."
         blown.forbid(len(blown.value) < 5, "the curve stops when the loss blows up.", whole)
     return "records the start and every step, whether the loss falls or grows."
